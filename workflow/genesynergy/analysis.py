@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from genesynergy import device, sources
 from genesynergy.comparison import Comparison, compare
 from genesynergy.config import complete
@@ -54,20 +52,15 @@ def analyse(adata: Any = None, **config: Any) -> Results:
 
 
 def _stages(comparison: Comparison, gene_sets: Collection, config: Settings) -> ComparisonResults:
-    obc_plan, chooser = obc.plan(comparison, config)
+    planned = obc.plan(comparison, config)
     differences = de.run(comparison, config)
     selection = pathways.run(comparison, differences.table, gene_sets, config)
 
     pea_plan = pea.plan(comparison, selection.members, differences.table, config)
     interactions = pea.gather(pea_plan, pea.run(pea_plan, comparison.log_cpm, config), comparison.genes["symbol"])
 
-    tally = obc.new_tally(config)
-    screened = pd.concat(obc.screen(obc_plan, tally))
-    refined, shuffled = obc.refine(obc_plan, tally, config), obc.shuffle(obc_plan, chooser, comparison, config)
-    classifiers = obc.gather(obc_plan, tally, [refined], [shuffled], differences.table)
-
+    classifiers, every_set = obc.run(*planned, comparison, differences.table, config)
     predictions = classify_new_samples(comparison, classifiers.table, config)
-    every_set = obc.Screened(obc_plan, tally, [screened])
     return ComparisonResults(
         config, comparison, differences, selection, interactions, classifiers, every_set, predictions
     )

@@ -170,3 +170,13 @@ def gather(
         {size: sampled.get(size, 0) for size in plan.sizes},
         len(counts),
     )
+
+
+def run(
+    plan: ObcPlan, chooser: Chooser, comparison: Comparison, de: pd.DataFrame, config: Settings
+) -> tuple[Classifiers, Screened]:
+    """All the steps after the plan, in one process."""
+    tally = new_tally(config)
+    screened = pd.concat(screen(plan, tally))
+    refined, shuffled = refine(plan, tally, config), shuffle(plan, chooser, comparison, config)
+    return gather(plan, tally, [refined], [shuffled], de), Screened(plan, tally, [screened])
