@@ -16,6 +16,8 @@ MANY_TESTS = 200
 CAVEATS = {
     "interaction": "The test allows for the gene's and the pathway's own effects. An interaction is a statistical "
     "pattern in these samples, and does not show a mechanism.",
+    "coupling": "The test asks whether a gene follows the pathway differently in the two groups. That is a "
+    "statistical pattern in these samples, and does not show a mechanism.",
     "lrt": "The likelihood-ratio test gives too many hits when a pathway has many genes for the samples, or when an "
     "effect is curved, so its FDR may not hold.",
     "published": "The published test also responds to a gene's own effect, so a hit may be no interaction at all.",
