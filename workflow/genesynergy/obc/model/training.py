@@ -14,17 +14,27 @@ NORMALISATIONS = ("model", "counts", "raw")
 
 @dataclass(frozen=True)
 class Training:
-    """`counts` is samples × genes. `depths` have mean 1; `unit` is the mean that they had as given."""
+    """`counts` is samples × genes. `depths` have mean 1; `unit` is the mean that they had as given.
+
+    `offsets`, if any, are what the covariates add to each log count, as samples × genes.
+    """
 
     counts: NDArray[np.float32]
     labels: NDArray[np.int8]
     depths: NDArray[np.float32]
     unit: float
+    offsets: NDArray[np.float32] | None = None
+
+    @cached_property
+    def exposures(self) -> NDArray[np.float32]:
+        """The factor by which each sample's depth and covariates multiply each gene's mean count."""
+        factors = np.float32(1) if self.offsets is None else np.exp(self.offsets)
+        return np.broadcast_to(self.depths[:, None] * factors, self.counts.shape)
 
     @cached_property
     def log_counts(self) -> NDArray[np.float32]:
         """log(count at the mean depth + ½). Scaling comes first so that zeros say nothing about depth."""
-        return np.log(self.counts / self.depths[:, None] + 0.5)
+        return np.log(self.counts / self.exposures + 0.5)
 
     @cached_property
     def poisson_variance(self) -> NDArray[np.float32]:
@@ -33,11 +43,12 @@ class Training:
 
     @cached_property
     def classes(self) -> list[tuple[NDArray, NDArray]]:
-        """The counts and depths of the controls, and of the cases."""
-        return [(self.counts[self.labels == y], self.depths[self.labels == y]) for y in (0, 1)]
+        """The counts and exposures of the controls, and of the cases."""
+        return [(self.counts[self.labels == y], self.exposures[self.labels == y]) for y in (0, 1)]
 
     def of_genes(self, genes: ArrayLike) -> Self:
-        return replace(self, counts=self.counts.take(np.asarray(genes), axis=1))
+        offsets = None if self.offsets is None else self.offsets.take(np.asarray(genes), axis=1)
+        return replace(self, counts=self.counts.take(np.asarray(genes), axis=1), offsets=offsets)
 
 
 def prepare(counts: ArrayLike, labels: ArrayLike, depths: ArrayLike | None, normalisation: str = "model") -> Training:

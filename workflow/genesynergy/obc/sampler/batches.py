@@ -50,11 +50,11 @@ def class_data(model: Model, sets: NDArray) -> list[ClassData]:
     members = list(xp.asarray(sets))
     priors = model.prior.hyperparameters(gather(model.genes, members), model.genes)
     classes = zip(model.training.classes, priors, strict=True)
-    return [ClassData(xp.stack(pick(counts, members)), depths[:, None], prior) for (counts, depths), prior in classes]
+    return [ClassData(*(xp.stack(pick(part, members)) for part in own), prior) for own, prior in classes]
 
 
 def fit_density(model: Model, y: int, data: ClassData, draws: Draws, points: Points) -> Density:
-    df = (data.prior.kappa + (len(data.depths) - len(data.counts))).clip(3)
+    df = (data.prior.kappa + (data.counts.shape[1] - len(data.counts))).clip(3)
     return error_rates.predictive(draws, points, model.log_depths[y], df)
 
 

@@ -1,6 +1,6 @@
 """Metropolis-within-Gibbs for one class of a batch of sets, in float32.
 
-    x_ij ~ Poisson(d_i exp λ_ij),   λ_i ~ N(μ, Σ),   μ ~ N(η, diag ν²),   Σ ~ InverseWishart(κ, S)
+    x_ij ~ Poisson(d_ij exp λ_ij),   λ_i ~ N(μ, Σ),   μ ~ N(η, diag ν²),   Σ ~ InverseWishart(κ, S)
 
 A sweep draws Σ and μ from their conditionals; shifts each gene's μ and λ together, without which low counts would mix
 slowly; and moves each gene's λ by a Metropolis step from a Laplace proposal. Only the last grows with the samples, so
@@ -23,7 +23,7 @@ from genesynergy.obc.sampler.quick_log import quick_log
 
 
 class ClassData(NamedTuple):
-    """`counts` is genes × samples × sets, and `depths` samples × 1."""
+    """Both arrays are genes × samples × sets. `depths` include what the covariates do to each gene."""
 
     counts: Array
     depths: Array
@@ -58,7 +58,9 @@ def start(data: ClassData, dispersal: Array) -> State:
     # The more zeros a variable gene has, the further below half a read they lie.
     zero = data.counts == 0
     lam -= zero * (3 * zero.mean(axis=1, keepdims=True, dtype=xp.float32) * xp.sqrt(variance))
-    return State(lam, lam.mean(axis=1, keepdims=True) + dispersal[:, None, None] * xp.sqrt(total / len(data.depths)))
+    return State(
+        lam, lam.mean(axis=1, keepdims=True) + dispersal[:, None, None] * xp.sqrt(total / data.counts.shape[1])
+    )
 
 
 @jax.jit

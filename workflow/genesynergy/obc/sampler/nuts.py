@@ -18,7 +18,7 @@ THINNING = 2
 
 
 def model(counts: Array, depths: Array, eta: Array, nu: Array, kappa: Array, scale: Array) -> None:
-    """One class of one set: `counts` is samples × genes, and `depths` samples × 1."""
+    """One class of one set: `counts` and `depths` are samples × genes."""
     mu = numpyro.sample("mu", dist.Normal(eta, nu).to_event(1))
     factor = numpyro.sample("factor", dist.WishartCholesky(kappa, rate_matrix=scale))
     covariance = jnp.linalg.inv(factor @ factor.T)
@@ -41,7 +41,7 @@ def sample(seed: int, chains: int, runs: int, y: int, data: ClassData, length: i
     counts, *rest = (np.array(part, float)[..., 0] for part in (data.counts, prior.eta, prior.nu, prior.kappa, scale))
     with jax.enable_x64(True):
         keys = jax.random.split(jax.random.fold_in(jax.random.key(seed), y), chains)
-        arguments = counts.T, np.array(data.depths, float), *rest
+        arguments = counts.T, np.array(data.depths, float)[..., 0].T, *rest
         samples = [_chain(key, arguments, runs * length * DRAWS, length) for key in keys]
     mu, root = (np.concatenate([chain[name] for chain in samples], dtype=np.float32) for name in ("mu", "root"))
     root = root[:, *np.tril_indices(size)]

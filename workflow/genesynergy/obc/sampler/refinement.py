@@ -45,7 +45,7 @@ def _gibbs_sampler(seed: int) -> Sampler:
         for chain, offsets in enumerate(dispersal):
             state = gibbs.start(data, offsets)
             for run in range((1 + RUNS) * length):
-                state, draws = gibbs.run(state, on_device, sweeps(y, size, len(data.depths), chain, run))
+                state, draws = gibbs.run(state, on_device, sweeps(y, size, data.counts.shape[1], chain, run))
                 if run >= length:
                     yield draws
 
