@@ -5,8 +5,11 @@ import os
 import resource
 import runpy
 import sys
+import time
 import traceback
-from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +17,32 @@ from genesynergy import HOME, device, progress, sources
 from genesynergy.errors import REFUSAL, InputError
 from genesynergy.runner.steps import digest_of, source_checksums
 from genesynergy.shards import Shard
+from genesynergy.store.checksums import checksums
 from genesynergy.store.ledger import Ledger
 
 
-def run(snakemake: Any) -> None:
-    """Run a step's script with its output sent to the rule's log. Its `config` holds only what the rule declares."""
-    # Collecting garbage during the script's imports would take a tenth of a short job.
-    gc.set_threshold(100_000)
+def serve(connection: Connection, modules: list[str]) -> None:
+    """Import the modules, then run each job that comes in and answer with its peak memory."""
+    _configure(threads=1, gpu=False)
+    started = 0.0
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
+        for module in modules:
+            import_module(module)
+        while True:
+            connection.send(run(connection.recv(), started))
+            started = time.process_time()
+            # On Linux this resets the peak, which is then the next job's own.
+            with suppress(OSError):
+                Path("/proc/self/clear_refs").write_text("5")
+
+
+def run(snakemake: Any, started: float = 0) -> float:
+    """Run a step's script with its output sent to the rule's log, and return its peak megabytes.
+
+    The script's `config` holds only what the rule declares. `started` is the process's time before this job.
+    """
     gpu = bool(snakemake.resources.get("gpu"))
-    _configure_jax(snakemake.threads, gpu)
+    _configure(snakemake.threads, gpu)
     progress.OPTIONS |= {"file": sys.stderr, "delay": 10, "mininterval": 10}
     with Path(snakemake.log[0]).open("w", buffering=1) as log, redirect_stdout(log), redirect_stderr(log):
         try:
@@ -34,11 +54,12 @@ def run(snakemake: Any) -> None:
         except Exception:
             traceback.print_exc()
             raise
-        # Spares the collector a last pass over all modules as Python exits.
+        # What outlives this is modules and kernels, which the collector need not go through again, even at exit.
+        gc.collect()
         gc.freeze()
-        usage = resource.getrusage(resource.RUSAGE_SELF)
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        print(f"{snakemake.rule} took {usage.ru_utime + usage.ru_stime:.2f} core-seconds and {megabytes:.0f} MB")
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        print(f"{snakemake.rule} took {time.process_time() - started:.2f} core-seconds and {megabytes:.0f} MB")
+    return megabytes
 
 
 def shard_of(snakemake: Any) -> Shard:
@@ -57,12 +78,15 @@ def _run_and_record(snakemake: Any) -> None:
     snakemake.config = settings
     runpy.run_path(str(HOME / "scripts" / f"{step}.py"), {"snakemake": snakemake})
     # A file that the job fetched counts as it is now, and one that was edited meanwhile as it was.
-    origin = step, snakemake.wildcards.get("comparison", ""), recipe, inputs, source_checksums(settings) | before
+    fetched = checksums(path for path in sources.named_files(settings) if str(path) not in before)
+    origin = step, snakemake.wildcards.get("comparison", ""), recipe, inputs, before | fetched
     for output in snakemake.output:
         ledger.write(output, *origin)
 
 
-def _configure_jax(threads: int, gpu: bool) -> None:
+def _configure(threads: int, gpu: bool) -> None:
+    # Collecting garbage during imports would take a tenth of a short job.
+    gc.set_threshold(100_000)
     # Snakemake caps the threads of BLAS, but not XLA's.
     os.environ["PJRT_NPROC"] = str(threads)
     settings = {
@@ -72,3 +96,7 @@ def _configure_jax(threads: int, gpu: bool) -> None:
     }
     # JAX reads these when it is imported.
     os.environ.update({name.upper(): str(value) for name, value in settings.items()})
+
+
+if __name__ == "__main__":
+    serve(Connection(int(sys.argv[1])), sys.argv[2:])

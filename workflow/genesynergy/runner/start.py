@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from snakemake.io import ancient, apply_wildcards
 from genesynergy.errors import REFUSAL, InputError, listing
 from genesynergy.runner import ownership
 from genesynergy.runner.steps import Steps
+from genesynergy.runner.workers import Workers
 from genesynergy.sources import named_files
 
 # Each keeps some of the card's memory, and two keep it busy while one of them compiles.
@@ -38,6 +39,7 @@ class Start:
     rules: Any
     steps: Steps
     token: str
+    workers: Workers = field(default_factory=Workers)
 
     def due(self, step: str) -> Callable[[Any], Any]:
         """An input function, which Snakemake calls for each job that the targets need, before it runs any."""
@@ -51,6 +53,8 @@ class Start:
                 wanted = [path for path in outputs if path.exists() or not self.steps.ledger.is_cache(path)]
                 if not all(map(is_current, wanted)):
                     self.workflow.dag.forcefiles.add(self.token)
+                    if self._runs_jobs and not self.workflow.deployment_settings.deployment_method:
+                        self.workers.start(self.workflow.cores if self.workflow.local_exec else 1)
                     return self.token
             return ancient(self.token)
 
@@ -62,6 +66,10 @@ class Start:
         named = {path.replace("{comparison}", name) for path in patterns for name in self.steps.config["comparisons"]}
         wild = (re.sub(r"\{shards?\}", "[0-9]*", glob.escape(path)) for path in sorted(named))
         return [Path(path) for pattern in wild for path in glob.glob(pattern)]  # noqa: PTH207 (patterns may be absolute)
+
+    @property
+    def _runs_jobs(self) -> bool:
+        return bool(self.workflow.executor_plugin) and not self.workflow.dryrun
 
     @cached_property
     @refusing()
@@ -75,10 +83,16 @@ class Start:
         written = {path.resolve() for path in outputs if path.name != "GSE68086_samples.tsv"}
         if both := [path for path in named_files(config) if written & {path.resolve(), path.resolve().parent}]:
             raise InputError(f"The config reads {listing(both)}, which the results would replace. Give it a copy.")
-        if workflow.executor_plugin and not workflow.dryrun:
+        if self._runs_jobs:
             atexit.register(ledger.lock().release)
             ledger.keep_unrecorded(outputs)
             ownership.claim(config["outdir"], study)
+            for rule in (getattr(self.rules, step).rule for step in self.steps.declared):
+                rule.run_func = self.workers.in_place_of(rule.run_func)
+            # The default limit of 100 jobs a second is for clusters, and its timer holds up the end of a run.
+            limit = workflow.scheduling_settings.max_jobs_per_timespan
+            if workflow.local_exec and limit and limit.max_jobs / limit.timespan >= 100:
+                workflow.scheduling_settings.max_jobs_per_timespan = None
 
         if config["device"] == "gpu" and workflow.local_exec and "gpu" not in workflow.global_resources:
             workflow.register_resource("gpu", GPU_JOBS)

@@ -50,7 +50,10 @@ def class_data(model: Model, sets: NDArray) -> list[ClassData]:
     members = list(xp.asarray(sets))
     priors = model.prior.hyperparameters(gather(model.genes, members), model.genes)
     classes = zip(model.training.classes, priors, strict=True)
-    return [ClassData(*(xp.stack(pick(part, members)) for part in own), prior) for own, prior in classes]
+    return [
+        ClassData(xp.stack(pick(counts, members)), xp.stack(pick(depths, members)), prior)
+        for (counts, depths), prior in classes
+    ]
 
 
 def fit_density(model: Model, y: int, data: ClassData, draws: Draws, points: Points) -> Density:
