@@ -17,9 +17,11 @@ from genesynergy.pathways.gene_sets import Collection, collect
 from genesynergy.pea import stage as pea
 from genesynergy.progress import progress
 from genesynergy.results import ComparisonResults, Results
-from genesynergy.settings import Settings, comparison_settings, wanted_rows
+from genesynergy.settings import Settings, cohort_settings, comparison_settings, wanted_rows
+from genesynergy.validation import stage as validation
+from genesynergy.validation.cohort import Cohort, read_cohort
 
-IN_MEMORY = "(given in Python)"
+IN_MEMORY, ANOTHER_SHEET = "(given in Python)", "(another sheet, given in Python)"
 
 
 def analyse(adata: Any = None, **config: Any) -> Results:
@@ -28,18 +30,17 @@ def analyse(adata: Any = None, **config: Any) -> Results:
     Args:
         adata: raw counts. An AnnData, whose `obs` is the sample sheet, or a DataFrame with genes on either side.
         config: any key of config/README.md. `samples` may be a DataFrame, and `counts` may stand in for `adata`.
+            The `counts` and `samples` of a comparison's `validation` may be in memory too.
 
     Raises:
         InputError: for input that the workflow would refuse, before any long step.
     """
     if adata is not None and "counts" in config:
         raise InputError("The counts are given twice. Leave out `counts`, or the first argument.")
-    data = {"counts": adata, "samples": getattr(adata, "obs", None)}
-    data = {key: value for key in data if (value := config.pop(key, data[key])) is not None}
-    config = complete(
-        config | {key: value if isinstance(value, str | Path) else IN_MEMORY for key, value in data.items()}
-    )
-    counts, samples = (data[key] if config[key] == IN_MEMORY else config[key] for key in ("counts", "samples"))
+    config, data = _set_aside(config if adata is None else config | {"counts": adata})
+    config, cohort_data = _cohorts_aside(config, data.get("samples"))
+    config = complete(config)
+    counts, samples = (data.get(key, config[key]) for key in ("counts", "samples"))
 
     with device.using(config["device"]):
         sources.provide(sources.named_files(config), config)
@@ -47,11 +48,41 @@ def analyse(adata: Any = None, **config: Any) -> Results:
         comparisons = [compare(study, comparison_settings(config, name)) for name in config["comparisons"]]
         gene_sets = collect(config["gene_sets"], study.genes, Path(config["downloads"]), config["pathways"])
         check_choices(study, config)
-        found = {each.name: _stages(each, gene_sets, config) for each in progress(comparisons, "Comparisons")}
+        cohorts = {
+            each.name: read_cohort(each, cohort_settings(config, each.name), **cohort_data[each.name])
+            for each in comparisons
+            if each.name in cohort_data
+        }
+        found = {
+            each.name: _stages(each, cohorts.get(each.name), gene_sets, config)
+            for each in progress(comparisons, "Comparisons")
+        }
     return Results(config, study, gene_sets, found)
 
 
-def _stages(comparison: Comparison, gene_sets: Collection, config: Settings) -> ComparisonResults:
+def _set_aside(keys: Settings) -> tuple[Settings, dict[str, Any]]:
+    """A study's keys with a mark in place of the counts and the sheet that are in memory, and those themselves."""
+    counts, samples = keys.get("counts"), keys.get("samples")
+    data = {"counts": counts, "samples": getattr(counts, "obs", None) if samples is None else samples}
+    data = {key: value for key, value in data.items() if not isinstance(value, str | Path | None)}
+    return keys | dict.fromkeys(data, IN_MEMORY), data
+
+
+def _cohorts_aside(config: Settings, sheet: Any) -> tuple[Settings, dict[str, dict[str, Any]]]:
+    """The same for each comparison's second cohort. The config is not checked yet, so it may have any shape."""
+    given, data = config.get("comparisons"), {}
+    for name, own in given.items() if isinstance(given, dict) else ():
+        if isinstance(own, dict) and isinstance(own.get("validation"), dict):
+            keys, data[name] = _set_aside(own["validation"])
+            if data[name].get("samples", sheet) is not sheet:
+                keys["samples"] = ANOTHER_SHEET
+            config = config | {"comparisons": config["comparisons"] | {name: own | {"validation": keys}}}
+    return config, data
+
+
+def _stages(
+    comparison: Comparison, cohort: Cohort | None, gene_sets: Collection, config: Settings
+) -> ComparisonResults:
     planned = obc.plan(comparison, config)
     differences = de.run(comparison, config)
     selection = pathways.run(comparison, differences.table, gene_sets, config)
@@ -61,6 +92,7 @@ def _stages(comparison: Comparison, gene_sets: Collection, config: Settings) -> 
 
     classifiers, every_set = obc.run(*planned, comparison, differences.table, config)
     predictions = classify_new_samples(comparison, classifiers.table, config)
+    validated = validation.run(cohort, differences.table, config) if cohort else None
     return ComparisonResults(
-        config, comparison, differences, selection, interactions, classifiers, every_set, predictions
+        config, comparison, differences, selection, interactions, classifiers, every_set, predictions, validated
     )

@@ -46,6 +46,12 @@ def schema() -> dict[str, Any]:
     whole["properties"] = {
         key: _load(part["$ref"]) if "$ref" in part else part for key, part in whole["properties"].items()
     }
+    # A second cohort takes the keys of `inputs`, but its defaults are the discovery's values.
+    keys = deepcopy(whole["properties"]["inputs"]["properties"])
+    for part in keys.values():
+        del part["default"]
+    comparison = whole["properties"]["comparisons"]["additionalProperties"]
+    comparison["properties"]["validation"]["properties"]["inputs"]["properties"] = keys
     return whole
 
 

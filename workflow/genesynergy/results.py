@@ -19,6 +19,7 @@ from genesynergy.sources import is_simulated
 from genesynergy.store.atomic import AnyPath
 from genesynergy.store.files import write_matrix, write_table
 from genesynergy.store.ledger import Ledger
+from genesynergy.validation.stage import Validation
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +34,7 @@ class ComparisonResults:
     classifiers: Classifiers
     screened: Screened | None = None
     obc_predictions: pd.DataFrame | None = None
+    validation: Validation | None = None
 
     samples = property(lambda self: self.comparison.samples)
     expression = property(lambda self: self.comparison.expression)
@@ -92,6 +94,10 @@ class Results(Mapping[str, ComparisonResults]):
         folder, kinds = Path(folder).expanduser(), ("samples", "de", "pathways", "pea", "obc", "obc_predictions")
         tables = {folder / name / f"{kind}.tsv": getattr(self[name], kind) for name in self for kind in kinds}
         tables = {path: table for path, table in tables.items() if table is not None}
+        for name, each in self.items():
+            if each.validation:
+                own = each.validation.tables | {"samples": each.validation.cohort.comparison.samples}
+                tables |= {folder / name / f"validation/{kind}.tsv": table for kind, table in own.items()}
         screened = {folder / name / "obc_all": each.screened for name, each in self.items() if each.screened}
         matrices = {folder / name / "expression.tsv.gz": each.expression for name, each in self.items()}
         figures = [folder / name for name in figure_folders(self.config)]

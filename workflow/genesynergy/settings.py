@@ -10,7 +10,7 @@ STAGES = ("de", "pathways", "pea", "obc")
 
 def comparison_settings(config: Settings, name: str) -> Settings:
     """All that `comparison.compare` needs. `models` are the sets of covariates that stages fit together."""
-    own = config["comparisons"][name]
+    own = {key: value for key, value in config["comparisons"][name].items() if key != "validation"}
     used = (config[stage]["covariates"] for stage in STAGES)
     stages = {frozenset(own["covariates"] if names is None else names) for names in used}
     # Part of a model that can be fitted can be fitted too, so a stage that uses fewer covariates reruns no other.
@@ -18,6 +18,33 @@ def comparison_settings(config: Settings, name: str) -> Settings:
     declared = {kind: config["inputs"][kind] for kind in COLUMN_TYPES}
     shared = {key: config[key] for key in ("filter", "quality")}
     return own | shared | {"name": name, "models": models, "declared": declared}
+
+
+def cohort_settings(config: Settings, name: str) -> Settings:
+    """All that `validation.cohort.read_cohort` needs. What `validation` leaves out is the discovery's."""
+    first = config["comparisons"][name]
+    given = first["validation"]
+    # These two are judgements on one set of files, and would misread another without a word.
+    inputs = config["inputs"] | {"strand": "auto", "check_scale": True} | given.get("inputs", {})
+    keys = ("column", "case", "control", "where", "subject", "covariates")
+    stages = {stage: {"covariates": None} for stage in STAGES if "covariates" in given}
+    own = {"comparisons": {name: {key: given.get(key, first[key]) for key in keys}}, "inputs": inputs}
+    return {
+        "counts": given["counts"],
+        "samples": given["samples"],
+        "inputs": inputs,
+        "downloads": config["downloads"],
+        "comparison": comparison_settings(config | stages | own, name),
+        "inherited": [key for key in keys if key not in given and first[key] not in (None, [], {})],
+        "has_own_covariates": "covariates" in given,
+        "discovery_subject": first["subject"],
+        "shares_sheet": given["samples"] == config["samples"],
+    }
+
+
+def validated(config: Settings) -> list[str]:
+    """The comparisons that have a second cohort."""
+    return [name for name, own in config["comparisons"].items() if own["validation"]]
 
 
 def wanted_rows(config: Settings) -> list[Settings]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from genesynergy.errors import InputError
 from genesynergy.inputs.sheet import is_pattern, read_sheet, sample_files
 from genesynergy.pathways.sources import stored_files
-from genesynergy.settings import Settings
+from genesynergy.settings import Settings, cohort_settings, validated
 
 
 def named_files(config: Settings) -> Iterator[Path]:
@@ -16,8 +16,9 @@ def named_files(config: Settings) -> Iterator[Path]:
     A fault in the sheet is passed over: the stage that reads it then says what is wrong.
     """
     inputs, pea, obc = (config.get(key, {}) for key in ("inputs", "pea", "obc"))
-    new = obc.get("predict", {}).get("counts")
-    paths = [config.get("samples"), *config.get("files", []), obc.get("genes"), *(new if type(new) is list else [new])]
+    new, their_sheet = (obc.get("predict", {}).get(key) for key in ("counts", "samples"))
+    paths = [config.get("samples"), *config.get("files", []), obc.get("genes"), their_sheet]
+    paths += new if type(new) is list else [new]
     paths += [pea.get("genes")] * (pea.get("genes") not in ("de", "all"))
     paths += [inputs.get("annotation")] * (inputs.get("annotation") not in ("bundled", "biomart"))
     paths += [inputs.get("transcripts")] * (inputs.get("transcripts") != "keep")
@@ -36,6 +37,9 @@ def named_files(config: Settings) -> Iterator[Path]:
         yield from stored_tables(config["downloads"], inputs["biomart_url"])
     for source in config.get("gene_sets", []):
         yield from stored_files(source, Path(config["downloads"]))
+    if "comparisons" in config and "counts" in config:
+        for name in validated(config):
+            yield from named_files(cohort_settings(config, name))
 
 
 def provide(paths: Iterator[Path], config: Settings) -> None:

@@ -68,6 +68,51 @@ properties:
           description: >-
             Columns to adjust for, in every stage that has no `covariates` of its own.
             Samples that lack one are dropped and listed.
+        validation:
+          type: [object, "null"]
+          default: null
+          additionalProperties: false
+          required: [counts, samples]
+          description: A second cohort, in which the findings are tested and which has no say in them (docs/validation.md).
+          properties:
+            counts:
+              type: string
+              description: Its raw counts, in any form that `counts` takes, and under any kind of gene id.
+            samples:
+              type: string
+              description: Its sample sheet.
+            column:
+              type: string
+              description: The column of its sheet that holds the groups.
+            case:
+              type: *groups
+              items: *group
+              minItems: 1
+              description: Its name for the discovery's `case`, or a list of groups to pool.
+            control:
+              type: *groups
+              items: *group
+              minItems: 1
+              description: Its name for the discovery's `control`, or a list of groups to pool.
+            where:
+              type: object
+              propertyNames: {type: string}
+              additionalProperties: {type: *groups, items: *group, minItems: 1}
+              description: The rows of its sheet to use; `{}` means all.
+            subject:
+              type: [string, "null"]
+              description: The column of its sheet that names each row's subject; `null` means none.
+            covariates:
+              type: array
+              items: {type: string}
+              uniqueItems: true
+              description: The columns of its sheet to adjust for, in every stage; `[]` means none.
+            inputs:
+              type: object
+              additionalProperties: false
+              description: >-
+                Any keys of `inputs` that differ for its files, as in `{sample_column: gsm}`. `strand` and
+                `check_scale` start from their defaults, and not from the discovery's.
   outdir:
     type: string
     minLength: 1

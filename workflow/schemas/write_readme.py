@@ -34,9 +34,11 @@ def rows(part: dict[str, Any], prefix: str = "") -> Iterator[str]:
         meaning = " ".join(child.get("description", "").split())
         if choices := child.get("enum") or child.get("items", {}).get("enum"):
             meaning += f" Choices: {', '.join(f'`{choice}`' for choice in choices if choice is not None)}."
-        default = "required" if key in part.get("required", []) else f"`{json.dumps(child.get('default'))}`"
+        default = f"`{json.dumps(child['default'])}`" if "default" in child else "the discovery's"
+        default = "required" if key in part.get("required", []) else default
         yield f"| `{prefix}{key}` | {default} | {meaning.replace('|', '&#124;')} |"
-        yield from rows(child, f"{prefix}{key}.")
+        # Those of a second cohort's `inputs` are the study's, which have a section of their own.
+        yield from rows(child, f"{prefix}{key}.") if key != "inputs" else ()
         if isinstance(named := child.get("additionalProperties"), dict):
             yield from rows(named, f"{prefix}{key}.NAME.")
 

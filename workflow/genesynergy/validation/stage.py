@@ -1,0 +1,42 @@
+"""Validation of one comparison: each finding of each stage, tested in the second cohort."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from genesynergy.settings import Settings
+from genesynergy.validation import de
+from genesynergy.validation.cohort import Cohort
+from genesynergy.validation.verdicts import VERDICTS
+
+
+@dataclass(frozen=True, repr=False)
+class Validation:
+    """`de` is a table of validation/."""
+
+    cohort: Cohort
+    de: pd.DataFrame
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"de": self.de}
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """For each stage, the number of its findings, of each verdict, and of those that point the same way."""
+        rows = {
+            name: {
+                "findings": len(table),
+                **table["verdict"].value_counts().reindex(VERDICTS, fill_value=0),
+                "same_direction": (table["auc"] > 0.5 if name == "obc" else table["same_direction"]).sum(),
+            }
+            for name, table in self.tables.items()
+        }
+        return pd.DataFrame.from_dict(rows, "index", int)
+
+    def __repr__(self) -> str:
+        return repr(self.summary)
+
+
+def run(cohort: Cohort, differences: pd.DataFrame, config: Settings) -> Validation:
+    return Validation(cohort, de.retest(differences, cohort, config))
