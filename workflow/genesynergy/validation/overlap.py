@@ -16,9 +16,11 @@ FEWEST_SAMPLES = 6
 
 def identical(ours: pd.DataFrame, theirs: pd.DataFrame) -> Pairs:
     """Samples with the very same counts. Both frames are samples × the same genes, here and below."""
-    own = dict(zip(pd.util.hash_pandas_object(ours.astype("int64"), index=False), ours.index, strict=True))
-    other = pd.util.hash_pandas_object(theirs.astype("int64"), index=False)
-    return [(own[key], str(sample)) for sample, key in other.items() if key in own]
+    own, other = (
+        {row.tobytes(): name for name, row in zip(each.index, each.to_numpy("int64"), strict=True)}
+        for each in (ours, theirs)
+    )
+    return [(own[key], name) for key, name in other.items() if key in own]
 
 
 def copies(ours: pd.DataFrame, theirs: pd.DataFrame) -> Pairs:
