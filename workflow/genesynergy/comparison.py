@@ -66,15 +66,21 @@ class Comparison:
         return matrix.iloc[:, independent(standardise(matrix.to_numpy(float)))]
 
 
+def counts_of(study: Study, design: Design) -> pd.DataFrame:
+    """The design's samples × all genes, with the rows of one subject summed."""
+    counts = study.counts.loc[[design.summed.get(sample, [sample])[0] for sample in design.samples.index]]
+    counts = counts.set_axis(design.samples.index).astype("int64" if design.summed else "int32")
+    for sample in counts.index.intersection(list(design.summed)):
+        counts.loc[sample] = study.counts.loc[design.summed[sample]].sum()
+    return counts
+
+
 def compare(study: Study, settings: Settings) -> Comparison:
     """Pick a comparison's samples and normalise them. `settings` come from `comparison_settings`."""
     source = f"{study.sheet_name} (comparison {settings['name']!r})"
     wanted = {key: settings[key] for key in ("column", "case", "control", "models", "declared", "where", "subject")}
     design = build_design(study.samples, **wanted, source=source)
-    counts = study.counts.loc[[design.summed.get(sample, [sample])[0] for sample in design.samples.index]]
-    counts = counts.set_axis(design.samples.index).astype("int64" if design.summed else "int32")
-    for sample in counts.index.intersection(list(design.summed)):
-        counts.loc[sample] = study.counts.loc[design.summed[sample]].sum()
+    counts = counts_of(study, design)
     if settings["subject"] is None and (copies := find_copies(counts)):
         raise InputError(
             f"{source}: {listing(copies[0])} differ by no more than the noise of counting reads"

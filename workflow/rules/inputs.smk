@@ -72,7 +72,13 @@ use rule step as gene_sets with:
 # Holds back the long jobs until all inputs of all comparisons have passed.
 use rule step as checked with:
     input:
-        **after("checked", comparisons=each(COMPARISON), gene_sets=rules.gene_sets.output.gene_sets, study=STUDY),
+        **after(
+            "checked",
+            comparisons=each(COMPARISON),
+            cohorts=[f"{OUT}/{name}/work/cohort" for name, own in CONFIG["comparisons"].items() if own.get("validation")],
+            gene_sets=rules.gene_sets.output.gene_sets,
+            study=STUDY,
+        ),
     output:
         checked=directory(CHECKED),
     log:

@@ -25,8 +25,10 @@ def summary(start: Start) -> str:
     current = sorted(results.difference(outdated))
     lines = [f"\nResults are in {ledger.outdir.resolve()}"]
     for name in start.steps.config["comparisons"]:
-        if tables := [path for path in current if path.parent == ledger.outdir / name and ".tsv" in path.suffixes]:
-            lines.append(f"  {name}/: {', '.join(table.name for table in tables)}")
+        folder = ledger.outdir / name
+        tables = [path for path in current if path.is_relative_to(folder) and ".tsv" in path.suffixes]
+        if tables:
+            lines.append(f"  {name}/: {', '.join(str(table.relative_to(folder)) for table in tables)}")
         for table in tables:
             stored = table.parent / "work" / table.stem / "genesynergy.json"
             if stored.exists() and (reason := json.loads(stored.read_text())["fields"].get("skipped")):
