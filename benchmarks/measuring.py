@@ -21,8 +21,9 @@ def wall_seconds(function, *arguments, **options):
 
 
 def apart(function, *arguments):
-    """Call a function in a new process, on one thread."""
-    with patch.dict(os.environ, ONE_THREAD), ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    """Call a function in a new process, on one thread, with no kernel compiled before."""
+    environment = ONE_THREAD | {"JAX_ENABLE_COMPILATION_CACHE": "false"}
+    with patch.dict(os.environ, environment), ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
 

@@ -1,5 +1,6 @@
 """Runs `snakemake` in a new study folder, as a user would, and measures it."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -40,7 +41,8 @@ def snakemake(folder: Path, *arguments: str) -> Run:
     if not (folder / "Snakefile").exists():
         init(folder)
     command, options = [SNAKEMAKE, *arguments], {"cwd": folder, "capture_output": True, "text": True}
-    result, seconds = timed(subprocess.run, command, **options, clock=time.perf_counter)
+    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(folder.resolve() / ".snakemake/jax")}
+    result, seconds = timed(subprocess.run, command, **options, env=environment, clock=time.perf_counter)
     if result.returncode:
         raise RuntimeError(result.stderr[-3000:])
     logs = "".join(log.read_text() for log in folder.glob("results/**/logs/**/*.log"))

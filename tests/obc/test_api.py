@@ -1,3 +1,4 @@
+import jax
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,11 +37,12 @@ def test_names_positions_and_mixed_sizes(simulate):
     assert obc.screen(study.counts, labels, []).empty
 
 
-def test_more_sets_and_other_studies_compile_nothing_more(simulate):
+def test_more_sets_and_other_studies_compile_nothing_more(simulate, caplog):
     obc.screen(simulate(6).counts, simulate(6).labels, [[0, 1]])
-    compiled, other = gibbs.run._cache_size(), simulate(6, seed=1)
-    obc.screen(other.counts.iloc[:, :99], other.labels, np.transpose(np.triu_indices(40, 1)), prior="paper", seed=3)
-    assert gibbs.run._cache_size() == compiled
+    other, pairs = simulate(5, seed=1), np.transpose(np.triu_indices(40, 1))
+    with jax.log_compiles():
+        obc.screen(other.counts.iloc[:, :99], other.labels, pairs, prior="paper", seed=3)
+    assert "Compiling" not in caplog.text
 
 
 @pytest.mark.parametrize(

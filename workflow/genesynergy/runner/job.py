@@ -89,11 +89,7 @@ def _configure(threads: int, gpu: bool) -> None:
     gc.set_threshold(100_000)
     # Snakemake caps the threads of BLAS, but not XLA's.
     os.environ["PJRT_NPROC"] = str(threads)
-    settings = {
-        "jax_platforms": "cuda,cpu" if gpu else "cpu",
-        "jax_compilation_cache_dir": os.environ.get("JAX_COMPILATION_CACHE_DIR", ".snakemake/jax"),
-        "jax_persistent_cache_min_compile_time_secs": 0.05,
-    }
+    settings = {"jax_platforms": "cuda,cpu" if gpu else "cpu"} | device.cache_settings()
     # JAX reads these when it is imported.
     os.environ.update({name.upper(): str(value) for name, value in settings.items()})
 

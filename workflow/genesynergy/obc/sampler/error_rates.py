@@ -1,14 +1,24 @@
 """The error of a rule under each posterior draw, from simulated new samples."""
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
+import numpy as np
+from numpy.typing import NDArray
 
+from genesynergy import device
 from genesynergy.obc.model import algebra
 from genesynergy.obc.model.algebra import Array, Triangle, Vector, triangle
 from genesynergy.obc.model.rule import OFFSET, Density, Rule
 from genesynergy.obc.sampler.gibbs import Draws
-from genesynergy.obc.sampler.noise import Points
+from genesynergy.obc.sampler.noise import POINTS, Points
 from genesynergy.obc.sampler.quick_log import quick_log
+
+Subsets = tuple[tuple[int, ...], ...]
+# The bits that a count of points needs, and how many such counts a float32 holds exactly.
+BITS = POINTS.bit_length()
+PACKED = 24 // BITS
 
 
 def poisson(root_mean: Array, normal: Array, steps: Vector) -> Array:
@@ -28,7 +38,7 @@ def _new_samples(draw: tuple[Vector, Triangle], points: Points, log_depth: Array
     return [quick_log(counts + OFFSET) for counts in map(poisson, roots, points.reads, steps)]
 
 
-@jax.jit
+@device.kernel
 def predictive(draws: Draws, points: Points, log_depth: Array, df: Array) -> Density:
     """The t with the moments of a class's new samples."""
     by_gene = jax.vmap(_new_samples, (0, 0, None))(draws.entries(), points, log_depth)
@@ -41,22 +51,26 @@ def predictive(draws: Draws, points: Points, log_depth: Array, df: Array) -> Den
     return Density(list(mean), algebra.plus_diagonal(covariance, list(rounding)), df)
 
 
-@jax.jit
-def case_rates(draws: Draws, points: Points, log_depth: Array, rules: Rule) -> Array:
+def case_rates(draws: Draws, points: Points, log_depth: Array, rules: list[Rule], subsets: Subsets) -> NDArray:
     """The share of a class's new samples that each rule calls cases, as draws × rules × sets.
 
-    The entries of `rules` are rules × sets. All rules judge the same samples.
+    Each rule reads one subset of the genes, and all judge the same samples.
     """
+    parts = (slice(start, start + PACKED) for start in range(0, len(rules), PACKED))
+    packed = [np.array(_count_cases(draws, points, log_depth, rules[at], subsets[at]), np.int32) for at in parts]
+    counts = [(packed[r // PACKED] >> BITS * (r % PACKED)) & (2**BITS - 1) for r in range(len(rules))]
+    return np.stack(counts, axis=1, dtype=np.float32) / POINTS
 
-    def rates(inputs: tuple[tuple[Vector, Triangle], Points]) -> Array:
-        samples = _new_samples(*inputs, log_depth)
 
-        def share(rule: Rule) -> Array:
-            control, case = (density.log_density(samples, quick_log) for density in rule)
-            return jnp.where(case > control, 1.0, 0.0).mean(axis=0)
+@partial(device.kernel, static_argnums=4)
+def _count_cases(draws: Draws, points: Points, log_depth: Array, rules: list[Rule], subsets: Subsets) -> Array:
+    """Each rule's count lies in its own bits of one number, as XLA would draw the samples anew for each output."""
 
-        # As a loop, it keeps XLA from drawing the samples anew for each rule.
-        return jax.lax.map(share, rules)
+    def count(draw: tuple[Vector, Triangle], points: Points) -> Array:
+        samples, calls = _new_samples(draw, points, log_depth), jnp.zeros(())
+        for place, (rule, kept) in enumerate(zip(rules, subsets, strict=True)):
+            control, case = (density.log_density([samples[j] for j in kept], quick_log) for density in rule)
+            calls += jnp.where(case > control, 2.0 ** (BITS * place), 0)
+        return calls.sum(axis=0)
 
-    # Taking the entries apart inside the loop would stop XLA from vectorising it.
-    return jax.lax.map(rates, (draws.entries(), points))
+    return jax.vmap(count)(draws.entries(), points)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
+from genesynergy import device
 from genesynergy.obc.model import algebra
 from genesynergy.obc.model.algebra import Array, Triangle, Vector, cholesky, dot, invert_lower, triangle
 from genesynergy.obc.model.priors import Hyperparameters
@@ -23,11 +24,15 @@ from genesynergy.obc.sampler.quick_log import quick_log
 
 
 class ClassData(NamedTuple):
-    """Both arrays are genes × samples × sets. `depths` include what the covariates do to each gene."""
+    """Both arrays are genes × samples × sets. `depths` include what the covariates do to each gene.
+
+    Rows past `n_samples` fill up a shape that other classes share, and have no say.
+    """
 
     counts: Array
     depths: Array
     prior: Hyperparameters
+    n_samples: int
 
 
 class State(NamedTuple):
@@ -50,29 +55,34 @@ class Draws(NamedTuple):
 
 def start(data: ClassData, dispersal: Array) -> State:
     """λ with about the right spread, and μ moved from its mean by `dispersal` standard errors for each gene."""
-    xp = algebra.namespace(data.counts)
+    xp, n = algebra.namespace(data.counts), data.n_samples
+
+    def mean(values: Array) -> Array:
+        return values[:, :n].mean(axis=1, keepdims=True, dtype=xp.float32)
+
     observed, noise = xp.log((data.counts + 0.5) / data.depths), 1 / (data.counts + 1)
-    centre, total = observed.mean(axis=1, keepdims=True), observed.var(axis=1, keepdims=True) + 1e-4
-    variance = xp.maximum(total - noise.mean(axis=1, keepdims=True), 0.2 * total)
+    centre = mean(observed)
+    total = mean((observed - centre) ** 2) + 1e-4
+    variance = xp.maximum(total - mean(noise), 0.2 * total)
     lam = centre + (observed - centre) * xp.sqrt(variance / (variance + noise))
     # The more zeros a variable gene has, the further below half a read they lie.
     zero = data.counts == 0
-    lam -= zero * (3 * zero.mean(axis=1, keepdims=True, dtype=xp.float32) * xp.sqrt(variance))
-    return State(
-        lam, lam.mean(axis=1, keepdims=True) + dispersal[:, None, None] * xp.sqrt(total / data.counts.shape[1])
-    )
+    lam -= zero * (3 * mean(zero) * xp.sqrt(variance))
+    return State(lam, mean(lam) + dispersal[:, None, None] * xp.sqrt(total / n))
 
 
-@jax.jit
+@device.kernel
 def run(state: State, data: ClassData, noise: Sweeps) -> tuple[State, Draws]:
     """Advance a chain by one run."""
-    counts, depths, prior = data
-    size, n, width = counts.shape
-    observed, reads = jnp.log((counts + 0.5) / depths), counts.sum(axis=1, keepdims=True)
+    counts, depths, prior, n = data
+    size, rows, width = counts.shape
+    real = jnp.arange(rows)[:, None] < n
+    observed, reads = jnp.log((counts + 0.5) / depths), _total(jnp.where(real, counts, 0))
+    depths = jnp.where(real, depths, 0)
     eta, nu = jnp.stack(prior.eta)[:, None], jnp.stack(prior.nu)[:, None]
 
     def sweep(state: State, noise: Sweeps) -> tuple[State, Draws]:
-        deviations = state.lam - state.mu
+        deviations = jnp.where(real, state.lam - state.mu, 0)
         scatter = triangle(size, lambda i, j: _total(deviations[i] * deviations[j]))
         root = _covariance_root(scatter, n, prior, noise.wishart)
         precision = algebra.gram(invert_lower(root))
@@ -86,17 +96,18 @@ def run(state: State, data: ClassData, noise: Sweeps) -> tuple[State, Draws]:
         shift = _metropolis(level, whole, proposal, noise.shift, noise.shift_threshold)
         mu += shift
 
-        rows = jnp.array([[entry[0] for entry in algebra.symmetric_row(precision, j)] for j in range(size)])
+        pulls = jnp.array([[entry[0] for entry in algebra.symmetric_row(precision, j)] for j in range(size)])
         kept = mu[:, :1]
 
         def move(j: Array, lam: Array) -> Array:
-            current = lam[j] - observed[j]
-            one = _Target(counts[j], current - dot(rows[j] / rows[j, j], lam - kept), rows[j, j])
-            return lam.at[j].set(
-                lam[j] + _metropolis(current, one, one.laplace(), noise.step[j], noise.step_threshold[j])
-            )
+            # Each λ takes its shift as it moves. Added before the loop, XLA would work that out for each sample.
+            pending = jnp.where(jnp.arange(size)[:, None, None] >= j, shift[:, :1], 0)
+            own = lam[j] + pending[j]
+            current = own - observed[j]
+            one = _Target(counts[j], current - dot(pulls[j] / pulls[j, j], lam - (kept - pending)), pulls[j, j])
+            return lam.at[j].set(own + _metropolis(current, one, one.laplace(), noise.step[j], noise.step_threshold[j]))
 
-        lam = jax.lax.fori_loop(0, size, move, state.lam + shift[:, :1])
+        lam = jax.lax.fori_loop(0, size, move, state.lam)
         return State(lam, kept), Draws(mu, jnp.stack(list(chain(*root))))
 
     state, draws = jax.lax.scan(sweep, state, noise)

@@ -41,7 +41,7 @@ class Points(NamedTuple):
 
 def sweeps(rng: np.random.Generator, size: int, n_samples: int, first: bool) -> Sweeps:
     """Quasi-random over the draws, in random order. A chain's `first` run starts by accepting whatever is proposed."""
-    width, per_sweep = size * (size + 7) // 2, 4 if n_samples < 20 else 8
+    width, per_sweep = size * (size + 7) // 2, 4 if n_samples <= 24 else 8
     dropped = rng.uniform(0.1, 0.9, (BURN_IN * per_sweep, width))
     uniform = np.concatenate([dropped, rng.permutation(_sobol(rng, DRAWS, width))]).reshape(-1, per_sweep, width)
     by_sweep = uniform.transpose(0, 2, 1)[..., None]

@@ -41,7 +41,7 @@ def sample(seed: int, chains: int, runs: int, y: int, data: ClassData, length: i
     counts, *rest = (np.array(part, float)[..., 0] for part in (data.counts, prior.eta, prior.nu, prior.kappa, scale))
     with jax.enable_x64(True):
         keys = jax.random.split(jax.random.fold_in(jax.random.key(seed), y), chains)
-        arguments = counts.T, np.array(data.depths, float)[..., 0].T, *rest
+        arguments = counts.T[: data.n_samples], np.array(data.depths, float)[..., 0].T[: data.n_samples], *rest
         samples = [_chain(key, arguments, runs * length * DRAWS, length) for key in keys]
     mu, root = (np.concatenate([chain[name] for chain in samples], dtype=np.float32) for name in ("mu", "root"))
     root = root[:, *np.tril_indices(size)]

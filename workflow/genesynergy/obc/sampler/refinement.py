@@ -1,20 +1,20 @@
 """BEE, BEEMSE, Δ and convergence of a few sets, from five long chains on random numbers that screening did not use."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations
 
 import jax
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from numpyro.diagnostics import effective_sample_size, gelman_rubin
 
 from genesynergy.errors import check_choice
 from genesynergy.obc.model.algebra import triangle
 from genesynergy.obc.model.build import Model
 from genesynergy.obc.model.rule import Density, flatten
-from genesynergy.obc.sampler import batches, gibbs, noise, nuts
+from genesynergy.obc.sampler import batches, gibbs, noise
+from genesynergy.obc.sampler.convergence import convergence
 from genesynergy.obc.sampler.gibbs import ClassData, Draws
 
 CHAINS = 5
@@ -24,6 +24,8 @@ PSRF_TOLERANCE = 0.05
 # A set that has not converged starts again, with chains this many times as long. A faint set skips the first.
 LENGTHS = (1, 4, 16)
 COLUMNS = ("bee", "bee_se", "bee_mse", "delta", "psrf", "ess", "run_length")
+# With up to this many samples, a chain's noise takes as long to draw as to use, and is small enough to keep.
+FEW_SAMPLES = 32
 
 # Takes a class's number and data, and a length; gives RUNS × length runs after warm-up for each chain in turn.
 Sampler = Callable[[int, ClassData, int], Iterable[Draws]]
@@ -31,21 +33,39 @@ Sampler = Callable[[int, ClassData, int], Iterable[Draws]]
 
 def make_sampler(name: str, seed: int) -> Sampler:
     check_choice("sampler", name, ("gibbs", "nuts"))
-    return partial(nuts.sample, seed, CHAINS, RUNS) if name == "nuts" else _gibbs_sampler(seed)
+    if name == "gibbs":
+        return _gibbs_sampler(seed)
+    from genesynergy.obc.sampler import nuts
+
+    return partial(nuts.sample, seed, CHAINS, RUNS)
+
+
+def _sweeps(seed: int, y: int, size: int, rows: int, chain: int, run: int) -> noise.Sweeps:
+    return noise.sweeps(np.random.default_rng([seed, 1, y, chain, run]), size, rows, first=run == 0)
+
+
+# These two hold what two sizes can need, for a study's other comparisons.
+_kept_sweeps = lru_cache(2 * 2 * CHAINS * (1 + RUNS) * LENGTHS[-1])(_sweeps)
+
+
+@lru_cache(2 * 3 * CHAINS * RUNS * 4)
+def _points(seed: int, size: int, purpose: int, run: int) -> noise.Points:
+    """Purpose 0 fits the rule; 1 and 2 are the two halves of the new samples that test it."""
+    per_draw = noise.POINTS if purpose else noise.PILOT_POINTS
+    return noise.points(np.random.default_rng([seed, 3, purpose, run]), size, per_draw)
 
 
 def _gibbs_sampler(seed: int) -> Sampler:
-    @cache
-    def sweeps(y: int, size: int, n_samples: int, chain: int, run: int) -> noise.Sweeps:
-        return noise.sweeps(np.random.default_rng([seed, 1, y, chain, run]), size, n_samples, first=run == 0)
+    own_sweeps = cache(_sweeps)
 
     def sample(y: int, data: ClassData, length: int) -> Iterator[Draws]:
-        size, on_device = len(data.counts), jax.device_put(data)
+        (size, rows, _), on_device = data.counts.shape, jax.device_put(data)
+        sweeps = _kept_sweeps if rows <= FEW_SAMPLES else own_sweeps
         dispersal = 2 * np.random.default_rng([seed, 2, y]).standard_normal((CHAINS, size), np.float32)
         for chain, offsets in enumerate(dispersal):
             state = gibbs.start(data, offsets)
             for run in range((1 + RUNS) * length):
-                state, draws = gibbs.run(state, on_device, sweeps(y, size, data.counts.shape[1], chain, run))
+                state, draws = gibbs.run(state, on_device, sweeps(seed, y, size, rows, chain, run))
                 if run >= length:
                     yield draws
 
@@ -59,13 +79,7 @@ def batch_width(model: Model, sampler: str) -> int:
 def refine_sets(model: Model, sets: NDArray, seed: int, sampler: str = "gibbs") -> pd.DataFrame:
     """A row for each of the sets (size × sets), with the fitted rule in the form that `rule.flatten` gives."""
     sample, width = make_sampler(sampler, seed), batch_width(model, sampler)
-
-    @cache
-    def points(purpose: int, run: int) -> noise.Points:
-        """Purpose 0 fits the rule; 1 and 2 are the two halves of the new samples that test it."""
-        per_draw = noise.POINTS if purpose else noise.PILOT_POINTS
-        return noise.points(np.random.default_rng([seed, 3, purpose, run]), len(sets), per_draw)
-
+    points = partial(_points, seed, len(sets))
     n_numbers = len(COLUMNS) + (len(sets) + 1) * (len(sets) + 2)
     result, faint = np.full((n_numbers, sets.shape[1]), np.nan), batches.faint(model, sets)
     for length in LENGTHS:
@@ -89,12 +103,12 @@ def _batch(
         densities.append(_mixed([batches.fit_density(model, y, data, run, points(0, i)) for i, run in enumerate(kept)]))
         runs.append(kept)
         traces.append(trace)
-    subsets = [range(size), *(combinations(range(size), size - 1) if size > 1 else ())]
+    subsets = (tuple(range(size)), *(combinations(range(size), size - 1) if size > 1 else ()))
     rules = jax.device_put(batches.make_rules(model, densities, subsets))
     both = list(enumerate(zip(*runs, strict=True)))
-    rates = [[batches.class_errors(model, run, rules, points(half, i)) for i, run in both] for half in (1, 2)]
-    estimates, convergence = _estimates(np.array(rates), model), _convergence(np.concatenate(traces, axis=1))
-    return np.stack([*estimates, *convergence, np.full(sets.shape[1], length), *flatten(densities)])
+    rates = [[batches.class_errors(model, run, rules, subsets, points(half, i)) for i, run in both] for half in (1, 2)]
+    estimates, diagnostics = _estimates(np.array(rates), model), convergence(np.concatenate(traces, axis=1), CHAINS)
+    return np.stack([*estimates, *diagnostics, np.full(sets.shape[1], length), *flatten(densities)])
 
 
 def _thinned(runs: Iterable[Draws], length: int) -> tuple[list[Draws], NDArray]:
@@ -131,16 +145,3 @@ def _estimates(rates: NDArray, model: Model) -> list[NDArray]:
     # With no gene at all, the best rule names the likelier class.
     simpler = np.min(subsets, axis=0) if subsets else min(model.c, 1 - model.c)
     return [bee, standard_error, np.maximum(variance, 0), simpler - bee]
-
-
-def _convergence(traces: NDArray) -> list[NDArray]:
-    """The PSRF furthest from 1 over both classes' μ and factor of Σ, and the slowest one's effective sample size."""
-    traces = traces.reshape(CHAINS, -1, *traces.shape[1:])
-    traces -= traces.mean(axis=(0, 1))
-    psrf = gelman_rubin(traces)
-    autocorrelation = (traces[:, 1:] * traces[:, :-1]).sum(axis=(0, 1)) / (traces * traces).sum(axis=(0, 1))
-    sets = np.arange(traces.shape[-1])
-    slowest = traces[:, :, autocorrelation.argmax(axis=0), sets]
-    # Quasi-random draws can do better than independent ones, which the estimator was not made for.
-    size = np.minimum(np.abs(effective_sample_size(slowest)), slowest[..., 0].size)
-    return [psrf[np.abs(psrf - 1).argmax(axis=0), sets], size]

@@ -18,7 +18,7 @@ def screen_sets(model: Model, sets: NDArray, seed: int) -> NDArray[np.float32]:
 
     def estimate(chosen: NDArray, repeat: int) -> NDArray:
         rng, size = np.random.default_rng([seed, 0, repeat]), len(sets)
-        sweeps = [noise.sweeps(rng, size, n, first=True) for n in model.genes.sizes]
+        sweeps = [noise.sweeps(rng, size, n, first=True) for n in batches.padded(model.genes.sizes)]
         points = [noise.points(rng, size, per_draw) for per_draw in (noise.PILOT_POINTS, noise.POINTS)]
         work = partial(_batch, model, *jax.device_put([sweeps, *points]))
         return batches.in_batches(work, chosen, batches.width(model))
@@ -37,6 +37,7 @@ def _batch(
     for y, data in enumerate(batches.class_data(model, sets)):
         draws.append(gibbs.run(gibbs.start(data, np.zeros(len(sets), np.float32)), data, sweeps[y])[1])
         densities.append(batches.fit_density(model, y, data, draws[y], pilot))
-    control, case = batches.class_errors(model, draws, batches.make_rules(model, densities, [range(len(sets))]), points)
+    whole = (tuple(range(len(sets))),)
+    control, case = batches.class_errors(model, draws, batches.make_rules(model, densities, whole), whole, points)
     errors = (model.c * control + (1 - model.c) * case)[:, 0]
     return np.stack([errors.mean(axis=0), errors.std(axis=0, ddof=1) / len(errors) ** 0.5])
