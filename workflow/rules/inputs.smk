@@ -75,7 +75,9 @@ use rule step as checked with:
         **after(
             "checked",
             comparisons=each(COMPARISON),
-            cohorts=[f"{OUT}/{name}/work/cohort" for name, own in CONFIG["comparisons"].items() if own.get("validation")],
+            cohorts=[
+                f"{OUT}/{name}/work/cohort" for name, own in CONFIG["comparisons"].items() if own.get("validation")
+            ],
             gene_sets=rules.gene_sets.output.gene_sets,
             study=STUDY,
         ),
