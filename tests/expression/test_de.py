@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from pydeseq2.default_inference import DefaultInference
 from pydeseq2.utils import nb_nll
+from scipy.special import digamma
 from scipy.stats import norm
 
 from benchmarks.data import platelets
-from genesynergy.expression.batched import BatchedInference
+from genesynergy.expression.batched import BatchedInference, _digamma_gap
 from genesynergy.expression.de import GivenSizeFactors, differential_expression
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydeseq2")
@@ -168,3 +169,8 @@ def test_platelet_calls_agree_with_edger(real_data):
     table = differential_expression(data.counts, labels, sizes, data.samples[[]], cooks=False, test="wald")
     ours, theirs = set(table["gene"][table["fdr"] < 0.001]), set(data.de_genes)
     assert len(ours & theirs) / len(ours | theirs) >= 0.9
+
+
+def test_the_series_for_digamma():
+    x = np.geomspace(1e-3, 1e4, 999)
+    np.testing.assert_allclose(_digamma_gap(x), np.log(x) - digamma(x), rtol=0, atol=1e-10)

@@ -69,7 +69,8 @@ class Comparison:
 def counts_of(study: Study, design: Design) -> pd.DataFrame:
     """The design's samples × all genes, with the rows of one subject summed."""
     counts = study.counts.loc[[design.summed.get(sample, [sample])[0] for sample in design.samples.index]]
-    counts = counts.set_axis(design.samples.index).astype("int64" if design.summed else "int32")
+    counts.index = design.samples.index
+    counts = counts.astype("int64") if design.summed else counts.astype("int32", copy=False)
     for sample in counts.index.intersection(list(design.summed)):
         counts.loc[sample] = study.counts.loc[design.summed[sample]].sum()
     return counts
@@ -92,6 +93,6 @@ def compare(study: Study, settings: Settings) -> Comparison:
     expression = normalise(counts, design.samples["label"], settings["filter"])
     sheet = merge_rows(study.samples, design.summed)
     columns = sheet.loc[counts.index].drop(columns=find_column(settings["column"], sheet.columns, source))
-    options = settings["declared"], settings["quality"]["hidden_factors"]
+    options = settings["declared"], settings["quality"]["hidden_factors"], settings["subject"] is None
     check = check_samples(design, counts, expression.log_cpm, columns, study.genes["symbol"], *options)
     return Comparison(settings["name"], design, settings["covariates"], *expression, sheet, study.genes, check)

@@ -13,6 +13,10 @@ LARGEST_COEFFICIENT = 30
 SMALLEST_MEAN = 100 * RIDGE
 # Genes × samples × terms in a block, which bounds the memory however many terms there are.
 BLOCK_CELLS = 500_000
+# Genes × samples that stay in a core's cache.
+CACHED_CELLS = 2**15
+# Up to here, the products of all pairs of terms take little room.
+FEW_TERMS = 16
 
 
 class BatchedInference(DefaultInference):
@@ -26,6 +30,17 @@ class BatchedInference(DefaultInference):
     ) -> np.ndarray:
         sizes = size_factors[:, None]
         return np.maximum(sizes * (design_matrix @ (np.linalg.pinv(design_matrix) @ (counts / sizes))), min_mu)
+
+    def fit_rough_dispersions(self, normed_counts: np.ndarray, design_matrix: Any) -> np.ndarray:
+        """By the moments around a linear fit."""
+        design, (samples, terms) = np.asarray(design_matrix, float), design_matrix.shape
+        if samples <= terms:
+            return super().fit_rough_dispersions(normed_counts, design_matrix)
+        inverse, parts = np.linalg.pinv(design), []
+        for block in _blocks(design, normed_counts.shape[1]):
+            means = np.maximum(design @ (inverse @ normed_counts[:, block]), 1)
+            parts.append((((normed_counts[:, block] - means) ** 2 - means) / means**2).sum(axis=0))
+        return np.maximum(np.concatenate(parts) / (samples - terms), 0)
 
     def irls(
         self, counts: np.ndarray, size_factors: np.ndarray, design_matrix: np.ndarray, disp: np.ndarray, **options: Any
@@ -41,9 +56,11 @@ class BatchedInference(DefaultInference):
                 counts[:, hard], size_factors, design_matrix, disp[hard], **options
             )
         means = sizes * np.exp(design_matrix @ coefficients.T)
-        weights = _weights(np.maximum(means, least), disp)
-        inverses = (np.linalg.inv(_information(design_matrix, weights[:, b], RIDGE)) for b in blocks)
-        leverages = weights * np.hstack([np.einsum("gsi,si->sg", design_matrix @ c, design_matrix) for c in inverses])
+        leverages = np.empty_like(means)
+        for b in blocks:
+            weights = _weights(np.maximum(means[:, b], least), disp[b])
+            inverse = np.linalg.inv(_information(design_matrix, weights, RIDGE))
+            leverages[:, b] = weights * np.einsum("gsi,si->sg", design_matrix @ inverse, design_matrix)
         return coefficients, means, leverages, converged
 
     def alpha_mle(
@@ -77,10 +94,13 @@ class BatchedInference(DefaultInference):
         **options: Any,
     ) -> tuple[np.ndarray, ...]:
         """Two-sided p-values, statistics and standard errors for a contrast of zero."""
-        weights = _weights(mu, disp)
-        parts = (_information(design_matrix, weights[:, b]) for b in _blocks(design_matrix, len(disp)))
-        direction = np.vstack([np.linalg.solve(part + options["ridge_factor"], contrast) for part in parts])
-        error = np.sqrt((weights * (design_matrix @ direction.T) ** 2).sum(axis=0))
+
+        def variance(weights: np.ndarray) -> np.ndarray:
+            direction = np.linalg.solve(_information(design_matrix, weights) + options["ridge_factor"], contrast)
+            return (weights * (design_matrix @ direction.T) ** 2).sum(axis=0)
+
+        blocks = _blocks(design_matrix, len(disp))
+        error = np.sqrt(np.concatenate([variance(_weights(mu[:, b], disp[b])) for b in blocks]))
         statistic = lfc @ contrast / error
         return 2 * ndtr(-np.abs(statistic)), statistic, error
 
@@ -98,6 +118,9 @@ def _weights(means: np.ndarray, dispersions: np.ndarray) -> np.ndarray:
 def _information(design: np.ndarray, weights: np.ndarray, ridge: float = 0) -> np.ndarray:
     """XᵀWX for each gene: genes × terms × terms."""
     samples, terms = design.shape
+    if terms <= FEW_TERMS:
+        products = (design[:, :, None] * design[:, None]).reshape(samples, -1)
+        return (weights.T @ products).reshape(-1, terms, terms) + ridge * np.eye(terms)
     weighted = (weights.T[:, None] * design.T.copy()).reshape(-1, samples)
     return (weighted @ design).reshape(-1, terms, terms) + ridge * np.eye(terms)
 
@@ -124,19 +147,38 @@ def _regress(
     return coefficients, converged
 
 
+def _slope(counts: np.ndarray, design: np.ndarray, means: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """That of the Cox-Reid likelihood in log dispersion, where `size` is 1 / dispersion."""
+    total = counts + size
+    ratio = total / (means + size)
+    likelihood = (ratio - 1 - np.log(ratio) + _digamma_gap(total)).sum(axis=0) - len(design) * _digamma_gap(size)
+    weights = _weights(means, 1 / size)
+    inverse = np.linalg.inv(_information(design, weights))
+    return size * likelihood + 0.5 * (inverse * _information(design, weights**2)).sum(axis=(1, 2)) / size
+
+
+def _digamma_gap(x: np.ndarray) -> np.ndarray:
+    """log x − ψ(x). From 12 on, its series is good to 1e-11, and several times as fast as scipy's ψ."""
+    inverse = 1 / x
+    square = inverse * inverse
+    gap = 0.5 * inverse + square * (1 / 12 + square * (square / 252 - 1 / 120))
+    few = x[small := x < 12]
+    gap[small] = np.log(few) - digamma(few)
+    return gap
+
+
 def _log_dispersions(
     counts: np.ndarray, design: np.ndarray, means: np.ndarray, centre: np.ndarray, variance: float, limits: np.ndarray
 ) -> np.ndarray:
     """Where the objective's slope in log dispersion is zero, or the limit that it rises to."""
 
     def slope(log_dispersion: np.ndarray, genes: np.ndarray) -> np.ndarray:
-        y, mu, size = counts[:, genes], means[:, genes], np.exp(-log_dispersion)
-        likelihood = digamma(size) - digamma(y + size) + np.log1p(mu / size) + (y - mu) / (mu + size)
-        weights = _weights(mu, 1 / size)
-        inverse = np.linalg.inv(_information(design, weights))
-        cox_reid = 0.5 * (inverse * _information(design, weights**2)).sum(axis=(1, 2)) / size
-        return size * likelihood.sum(axis=0) + cox_reid - (log_dispersion - centre[genes]) / variance
+        parts = np.array_split(np.arange(len(genes)), 1 + len(genes) * len(design) // CACHED_CELLS)
+        sizes = np.exp(-log_dispersion)
+        own = [_slope(by_gene[0][genes[at]].T, design, by_gene[1][genes[at]].T, sizes[at]) for at in parts]
+        return np.concatenate(own) - (log_dispersion - centre[genes]) / variance
 
+    by_gene = [np.ascontiguousarray(values.T, float) for values in (counts, means)]
     # Near the lower limit the slope is lost in rounding, so the search starts well above it and walks uphill.
     estimate = np.clip(centre, np.log(1e-3), limits[1])
     walking = np.arange(len(centre))

@@ -43,8 +43,9 @@ def normalise(counts: pd.DataFrame, labels: pd.Series, settings: Settings) -> Ex
         )
     libraries["tmm_factor"] = tmm_factors(counts.to_numpy())
     libraries["effective_size"] = libraries["library_size"] * libraries["tmm_factor"]
-    log_cpm = np.log2(1 + counts.div(libraries["effective_size"] / 1e6, axis=0))
-    return Expression(counts, log_cpm, libraries)
+    values = counts.to_numpy() / (libraries[["effective_size"]].to_numpy() / 1e6)
+    values += 1
+    return Expression(counts, pd.DataFrame(np.log2(values, out=values), counts.index, counts.columns), libraries)
 
 
 def filter_by_expression(counts: pd.DataFrame, labels: pd.Series, min_count: float, min_total: float) -> np.ndarray:

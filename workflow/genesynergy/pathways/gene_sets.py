@@ -3,10 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from genesynergy.errors import InputError, listing, suggestion
@@ -171,7 +173,7 @@ def _translated(gene_set: GeneSet, matches: Matches) -> GeneSet:
     """The set under the study's ids, less the genes that the study lacks."""
 
     def ids(names: Iterable[str]) -> list[str]:
-        return sorted({gene for name in names for gene in matches.get(name, ())})
+        return sorted(dict.fromkeys(chain.from_iterable(filter(None, map(matches.get, names)))))
 
     def node(parts: Node) -> Node:
         return tuple(tuple(ids(family)) for family in parts)
@@ -198,9 +200,9 @@ def _with_unique_ids(sets: list[tuple[str, GeneSet]], notes: list[str]) -> list[
 
 
 def _tables(sets: list[tuple[str, GeneSet]]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    members = [(one.id, one.name, source, one.genes) for source, one in sets]
+    titles = pd.DataFrame([(one.id, one.name, source) for source, one in sets], columns=["pathway", "name", "source"])
+    members = titles.take(titles.index.repeat([len(one.genes) for _, one in sets]))
+    members.index = pd.RangeIndex(len(members))
+    members["gene"] = np.fromiter(chain.from_iterable(one.genes for _, one in sets), object)
     relations = [(one.id, json.dumps(a), json.dumps(b), sign) for _, one in sets for a, b, sign in one.relations]
-    return (
-        pd.DataFrame(members, columns=["pathway", "name", "source", "gene"]).explode("gene", ignore_index=True),
-        pd.DataFrame(relations, columns=["pathway", "source", "target", "sign"]),
-    )
+    return members, pd.DataFrame(relations, columns=["pathway", "source", "target", "sign"])

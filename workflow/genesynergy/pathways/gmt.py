@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import NamedTuple
@@ -16,6 +17,7 @@ Relation = tuple[Node, Node, int]
 
 SAYS_NOTHING = re.compile(r"|na|n/a|null|none|[->.]|https?://\S*", re.IGNORECASE)
 REACTOME_ID = re.compile(r"R-[A-Z]{3}-[\d.]+")
+WEIGHT = re.compile(r",-?\d+\.\d+(?:[eE]-?\d+)?(?=\t|$)")
 FORMAT = "A GMT file has a line for each set: its id, a description and its genes, separated by tabs."
 IF_COLUMNS = "If each set is a column, as in GMX, end the file's name in .gmx."
 
@@ -69,9 +71,11 @@ def _sets(records: Iterable[list[str]], origin: str) -> list[GeneSet]:
         if REACTOME_ID.fullmatch(name):
             identifier, name = name, identifier
         # Enrichr may put a weight after a gene (TP53,1.0), and some people put all genes in one cell.
-        unweighted = re.sub(r",-?\d+\.\d+(?:[eE]-?\d+)?(?=\t|$)", "", "\t".join(cells[1:]))
-        genes = map(str.strip, unweighted.replace("///", "\t").replace(",", "\t").replace(";", "\t").split("\t"))
-        sets.append(GeneSet(identifier, name, [gene for gene in dict.fromkeys(genes) if gene]))
+        whole = "\t".join(genes := cells[1:])
+        parted = WEIGHT.sub("", whole).replace("///", "\t").replace(",", "\t").replace(";", "\t")
+        if parted != whole or whole.count("\t") >= len(genes):
+            genes = list(map(str.strip, parted.split("\t")))
+        sets.append(GeneSet(identifier, name, list(filter(None, dict.fromkeys(genes)))))
     if not any(gene_set.genes for gene_set in sets):
         raise InputError(f"{origin} holds no genes. {FORMAT} {IF_COLUMNS}")
     return sets
@@ -80,4 +84,6 @@ def _sets(records: Iterable[list[str]], origin: str) -> list[GeneSet]:
 def _cells(line: str) -> list[str]:
     # Spreadsheets and R put cells in quotes. A line is read alone, so that a stray quote cannot swallow the next.
     quoted = '"' in line and line.count('"') % 2 == 0
-    return [cell.strip() for cell in (next(csv.reader([line], delimiter="\t")) if quoted else line.split("\t"))]
+    cells = next(csv.reader([line], delimiter="\t")) if quoted else line.split("\t")
+    # A collection names each gene in many sets, and one string for all is quicker to find and to hold.
+    return list(map(sys.intern, map(str.strip, cells)))

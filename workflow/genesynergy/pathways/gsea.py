@@ -1,5 +1,7 @@
 """Preranked gene set enrichment analysis (Subramanian et al. 2005), confirmed by a test across samples."""
 
+from copy import deepcopy
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,7 +11,7 @@ from scipy.special import ndtri
 from genesynergy.numerics.fdr import benjamini_hochberg
 from genesynergy.pathways.adjusted import Adjusted, Floats, positions
 from genesynergy.pathways.association import direction_test, shift_test
-from genesynergy.pathways.running_sum import ROUNDS, STEPS, TIE, gene_weights, null_scores, running_sums
+from genesynergy.pathways.running_sum import ROUNDS, STEPS, TIE, gene_weights, null_scores, random_sets, running_sums
 
 # Half the usual 0.05, as skewed data and a few dozen sets can double the confirming test's share of false runs.
 CONFIRMING_FDR = 0.025
@@ -39,11 +41,7 @@ def enrichment(statistics: Floats, sets: csr_array, symbols: NDArray, seed: int)
             rows.append((before[trough], ";".join(symbols[ranks[trough:][::-1]])))
     table = pd.DataFrame(rows, columns=["es", "leading_edge"])
     es, sizes = table["es"].to_numpy(), np.diff(sets.indptr)
-    means, p_values = np.ones((2, len(es)))
-    # A negative score is a positive one of the ranking read backwards.
-    for side, ranked in ((es > 0, weights), (es <= 0, weights[::-1].copy())):
-        if side.any():
-            means[side], p_values[side] = _against_random_sets(ranked, np.abs(es[side]), sizes[side], seed)
+    means, p_values = _against_random_sets(weights, es, sizes, seed)
     return table.assign(nes=es / means, p_value=p_values)
 
 
@@ -73,23 +71,29 @@ def _strength(nes: Floats, confirming: Floats, shift: Floats, df: int) -> Floats
     return nes**2 * small ** (1 - share) * large**share
 
 
-def _against_random_sets(weights: Floats, scores: Floats, sizes: NDArray, seed: int) -> tuple[Floats, Floats]:
-    """For positive scores: the mean score of random sets of each one's size, and the share that score as high."""
+def _against_random_sets(weights: Floats, es: Floats, sizes: NDArray, seed: int) -> tuple[Floats, Floats]:
+    """The mean absolute score of random sets of each one's size and sign, and the share that score as far from 0."""
     # Neither the grid nor its seeds depend on the sets, so a set's p-value is the same in any collection.
     largest = len(weights) - 1
     grid = np.unique(np.append(SIZE_RATIO ** np.arange(np.log(largest) / np.log(SIZE_RATIO)), largest).round())
     places = np.interp(np.log(sizes), np.log(grid), np.arange(len(grid)))
     below, above = np.floor(places).astype(int), np.ceil(places).astype(int)
-    logs = {at: np.log(_mean_and_quantiles(weights, int(grid[at]), seed)) for at in {*below, *above}}
-    means, p_values = np.empty((2, len(scores)))
-    for row in np.unique(sizes, return_index=True)[1]:
-        share, same = places[row] - below[row], sizes == sizes[row]
-        summary = np.exp((1 - share) * logs[below[row]] + share * logs[above[row]])
-        means[same], p_values[same] = summary[0], np.exp(np.interp(scores[same] - TIE, summary[1:], LOG_TAILS))
+    # A negative score is a positive one of the ranking read backwards.
+    rankings, sides, logs = [weights, weights[::-1].copy()], (es <= 0).astype(int), {}
+    for at in {*below, *above}:
+        rng = np.random.default_rng([seed, size := int(grid[at])])
+        ranks = random_sets(len(weights), size, rng)
+        for side in set(sides[(below == at) | (above == at)]):
+            logs[at, side] = np.log(_mean_and_quantiles(*null_scores(rankings[side], ranks, deepcopy(rng))))
+    means, p_values = np.empty((2, len(es)))
+    for row in np.unique(2 * sizes + sides, return_index=True)[1]:
+        share, same = places[row] - below[row], (sizes == sizes[row]) & (sides == sides[row])
+        summary = np.exp((1 - share) * logs[below[row], sides[row]] + share * logs[above[row], sides[row]])
+        tails = np.interp(np.abs(es[same]) - TIE, summary[1:], LOG_TAILS)
+        means[same], p_values[same] = summary[0], np.exp(tails)
     return means, p_values
 
 
-def _mean_and_quantiles(weights: Floats, size: int, seed: int) -> Floats:
-    scores, mass = null_scores(weights, size, np.random.default_rng([seed, size]))
+def _mean_and_quantiles(scores: Floats, mass: Floats) -> Floats:
     tails = np.log(mass[::-1].cumsum())
     return np.append(scores @ mass, np.interp(LOG_TAILS, tails, scores[::-1]))

@@ -16,6 +16,8 @@ STEPS = 10
 WALKERS = 200
 # An FDR over the 100,000 sets that pathways.max_sets allows needs p-values down to 5e-7.
 ROUNDS = 10
+# Sums over this many genes at a time stay in a core's cache.
+CELLS = 2**15
 
 
 def gene_weights(statistics: Floats) -> Floats:
@@ -29,25 +31,29 @@ def running_sums(weights: Floats, ranks: Ranks) -> tuple[Floats, Floats]:
     It rises at a gene of the set by that gene's share of the set's weight, and falls by 1 / (G − m) at any other.
     """
     size = ranks.shape[1]
-    rises = weights[ranks]
+    rises = weights.take(ranks)
     rises /= rises.sum(axis=1, keepdims=True)
-    after = rises.cumsum(axis=1) - (ranks - np.arange(size)) / (len(weights) - size)
-    return after, after - rises
+    after = rises.cumsum(axis=1)
+    after -= (ranks - np.arange(size, dtype=np.int32)) / (len(weights) - size)
+    return after, np.subtract(after, rises, out=rises)
 
 
 def extremes(weights: Floats, ranks: Ranks) -> tuple[Floats, Floats]:
     """How far each set's sum rises above 0 and falls below it. The larger of the two, with its sign, is the ES."""
-    after, before = running_sums(weights, ranks)
-    return after.max(axis=1), -before.min(axis=1)
+    step = max(1, CELLS // ranks.shape[1])
+    blocks = (running_sums(weights, ranks[start : start + step]) for start in range(0, len(ranks), step))
+    peaks, troughs = np.hstack([(after.max(axis=1), -before.min(axis=1)) for after, before in blocks])
+    return peaks, troughs
 
 
-def null_scores(weights: Floats, size: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def null_scores(weights: Floats, ranks: Ranks, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Positive enrichment scores of random sets, in increasing order, and the probability that each stands for.
 
     Plain sampling would need 10¹⁰ sets to see a tail of 10⁻¹⁰. This is multilevel splitting, the idea behind fgsea:
-    each round samples only the sets whose peak is above that of nine tenths of the round before.
+    each round samples only the sets whose peak is above that of nine tenths of the round before. The first round
+    is `ranks`, from `random_sets`.
     """
-    ranks = _random_sets(len(weights), size, STEPS * WALKERS, rng)
+    size = ranks.shape[1]
     peaks, troughs = extremes(weights, ranks)
     opposite = np.sort(troughs)
     scores, masses, mass, swaps = [], [], 1.0, size / 4
@@ -77,8 +83,8 @@ def null_scores(weights: Floats, size: int, rng: np.random.Generator) -> tuple[F
     return np.concatenate(scores), probabilities / probabilities.sum()
 
 
-def _random_sets(n_genes: int, size: int, count: int, rng: np.random.Generator) -> Ranks:
-    sets = [rng.choice(n_genes, size, replace=False, shuffle=False) for _ in range(count)]
+def random_sets(n_genes: int, size: int, rng: np.random.Generator) -> Ranks:
+    sets = [rng.choice(n_genes, size, replace=False, shuffle=False) for _ in range(STEPS * WALKERS)]
     return np.sort(np.array(sets, np.int32), axis=1)
 
 
@@ -88,10 +94,12 @@ def _swapped(ranks: Ranks, n_genes: int, swaps: int, rng: np.random.Generator) -
     A move and its reverse are equally likely, so a walk that refuses the sets under a level samples the rest evenly.
     """
     new = rng.integers(n_genes, size=(len(ranks), swaps))
-    # Row r's ranks are raised by r × G, so that one search finds the genes that their sets hold already.
-    offsets = n_genes * np.arange(len(ranks))[:, None]
-    held, wanted = (ranks + offsets).ravel(), new + offsets
-    rows, columns = np.nonzero(held.take(held.searchsorted(wanted), mode="clip") != wanted)
+    # A binary search in every row at once, for the genes that the sets hold already.
+    places, length = np.tile(np.arange(0, ranks.size, ranks.shape[1])[:, None], swaps), ranks.shape[1]
+    while half := length // 2:
+        places += half * (ranks.take(places + half) <= new)
+        length -= half
+    rows, columns = np.nonzero(ranks.take(places) != new)
     moved = ranks.copy()
     moved[rows, rng.integers(ranks.shape[1], size=len(rows))] = new[rows, columns]
     moved.sort(axis=1)

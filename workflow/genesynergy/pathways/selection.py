@@ -117,9 +117,6 @@ def _test(
     settings: Settings,
     seed: int,
 ) -> pd.DataFrame:
-    # scipy.stats takes a second to import, which a job that tests no set is spared.
-    from genesynergy.pathways.ease import over_representation
-
     symbols = de["symbol"].fillna(de.index.to_series()).astype(object)
     # A gene whose p-value was withheld for an outlier keeps its statistic, but that says little.
     statistics = de["statistic"].where(de["p_value"].notna(), 0).fillna(0).to_numpy(float)
@@ -131,6 +128,9 @@ def _test(
         elif method == "shift":
             part = _shift(study, sets).set_axis(pathways)
         elif method == "ease":
+            # It needs scipy.stats, which is slow to import.
+            from genesynergy.pathways.ease import over_representation
+
             part = over_representation(study, sets, de["is_de"].to_numpy(bool)).set_axis(pathways)
         else:
             links = relations[relations["pathway"].isin(pathways)]

@@ -30,6 +30,7 @@ def check_samples(
     symbols: pd.Series,
     declared: Mapping[str, Sequence[str]] | None = None,
     adjust: int = 0,
+    distinct: bool = False,
 ) -> SampleCheck:
     """`counts`, `log_cpm` and `sheet` have the rows of the design.
 
@@ -39,6 +40,7 @@ def check_samples(
         sheet: the text of the sheet's columns, but for the one that gives the class.
         declared: the config's lists of `categorical` and `numeric` columns.
         adjust: the number of hidden factors that the models are to allow for, if the samples support as many.
+        distinct: whether it is known already that no samples are copies of one library.
     """
     labels, groups, modelled = design.samples["label"], design.classes, design.samples.drop(columns="label")
     covariates = modelled.drop(columns=design.paired_by or [])
@@ -62,7 +64,7 @@ def check_samples(
     following = list(columns.following_components(typed, labels, components))
 
     concerns = [
-        *flags.copies(counts),
+        *(() if distinct else flags.copies(counts)),
         *flags.wrong_sex(inferred, recorded),
         *flags.misfits(adjusted, labels, distances, reads, groups),
         *columns.following_class(typed, labels, list(covariates), groups),
