@@ -6,11 +6,11 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from genesynergy import obc
-from genesynergy.config import defaults
 from genesynergy.errors import InputError
-from genesynergy.obc.classify import classify
+from genesynergy.obc.classify import predict_with
 from genesynergy.obc.sampler import gibbs
 from genesynergy.obc.sampler.probabilities import log_predictive
+from tests.obc.studies import compared, configured
 
 pytestmark = pytest.mark.xdist_group("obc")
 
@@ -85,7 +85,7 @@ def test_laplace_matches_quadrature(counts):
     grid = np.stack(np.meshgrid(*[np.arange(-5, 6, 0.02)] * 2), axis=-1)
     prior = stats.multivariate_normal(mean + np.log(depth), root @ root.T).logpdf(grid)
     exact = logsumexp(prior + (counts * grid - np.exp(grid)).sum(axis=-1)) + 2 * np.log(0.02)
-    assert log_predictive(draws, np.array([counts], float), np.array([depth]))[0] == pytest.approx(exact, abs=0.02)
+    assert log_predictive(draws, np.array([counts], float), np.full((1, 2), depth))[0] == pytest.approx(exact, abs=0.02)
 
 
 def test_predictions_err_as_often_as_the_bee_says(simulate):
@@ -102,7 +102,7 @@ def test_new_samples_are_normalised_against_the_study(simulate, change):
     study, new = simulate(30), simulate(10, seed=1).counts
 
     def probabilities(counts):
-        table = classify(study.counts, study.libraries, ["g000", "g005"], counts, defaults("obc", **change), 0)
+        table = predict_with(compared(study), ["g000", "g005"], counts, None, configured(**change))
         return table["probability"].to_numpy()
 
     plain = probabilities(new)

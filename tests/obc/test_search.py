@@ -61,6 +61,7 @@ def test_a_sample_of_very_many_sets():
     [(ranks, sample)] = sets.Sets(10_000, 5, most=500).blocks(1000)
     assert len(set(ranks)) == 500
     assert ranks.tolist() == [sum(comb(gene, place) for place, gene in enumerate(one, 1)) for one in sample.T.tolist()]
+    assert sets.rank(sample, 10_000).tolist() == ranks.tolist()
 
 
 def test_the_prior_learns_the_spread_of_variances_and_differences():
@@ -140,8 +141,9 @@ def test_no_number_depends_on_the_shards(simulate, monkeypatch):
     pd.testing.assert_frame_equal(tally.rows(), split_tally.rows(), check_exact=True)
     np.testing.assert_equal(dict(tally.histograms), dict(split_tally.histograms))
     triples = rows.query("size == 3")
-    wanted = {*triples.nsmallest(20, "bee")["rank"], *triples.nlargest(5, "gain")["rank"]}
-    assert set(tally.best[3]["rank"]) == wanted
+    in_turn = np.ravel([triples.nlargest(20, "merit")["rank"], triples.nsmallest(20, "bee")["rank"]], "F")
+    wanted = {*list(dict.fromkeys(in_turn))[:20], *triples.nlargest(5, "gain")["rank"]}
+    assert set(tally.rows().query("size == 3")["rank"]) == wanted
 
 
 @pytest.mark.parametrize(

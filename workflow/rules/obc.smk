@@ -1,6 +1,9 @@
 OBC, OBC_PLAN, OBC_TALLY = CONFIG["obc"], f"{WORK}/obc_plan", f"{WORK}/obc_tally"
-OBC_LATER_KEYS = ("covariates", "refine", "refine_by_delta", "sampler", "shuffles", "predict")
-OBC_MODEL_KEYS = [f"obc.{key}" for key in ("prior", "paper_prior", "normalisation", "depths", "c")]
+OBC_LATER_KEYS = ("sampler", "shuffles", "folds", "predict")
+OBC_MODEL_KEYS = [
+    f"obc.{key}" for key in ("covariates", "prior", "paper_prior", "normalisation", "prediction_depth", "depths", "c")
+]
+OBC_FOLD_SHARDS = max(1, min(MOST_SHARDS, OBC["folds"]))
 OBC_REFINING = len(OBC["sizes"]) * (OBC["refine"] + OBC["refine_by_delta"]) * (1 if OBC["sampler"] == "nuts" else 0.01)
 
 
@@ -29,7 +32,7 @@ use rule step as obc_screen with:
     priority: SCREENING
     resources:
         mem_mb=growing(2000, 10),
-        runtime=growing(15 + len(OBC["sizes"]) * OBC["budget"] / 1e6 / SHARDS.obc_screen),
+        runtime=growing(15 + len(OBC["sizes"]) * (OBC["budget"] or 15e6) / 1e6 / SHARDS.obc_screen),
         gpu=GPUS,
     params:
         step=STEPS.declare("obc_screen", "obc.refine", "obc.refine_by_delta"),
@@ -85,6 +88,20 @@ use rule step as obc_shuffle with:
         step=STEPS.declare("obc_shuffle", "obc.shuffles", "obc.covariates"),
 
 
+use rule step as obc_fold with:
+    input:
+        **after("obc_fold", plan=OBC_PLAN, chooser=rules.obc_plan.output.chooser),
+    output:
+        folds=directory(f"{WORK}/obc_folds/{SHARD}"),
+    log:
+        f"{LOGS}/{{comparison}}/obc_fold/{SHARD}.log",
+    resources:
+        mem_mb=growing(1000, 3),
+        runtime=growing(15 + 2 * OBC["folds"] / OBC_FOLD_SHARDS, 0.1),
+    params:
+        step=STEPS.declare("obc_fold", "obc.folds"),
+
+
 use rule step as obc with:
     input:
         **after(
@@ -94,10 +111,12 @@ use rule step as obc with:
             de=DE,
             refined=all_shards(rules.obc_refine.output.refined, SHARDS.obc_refine),
             shuffled=all_shards(rules.obc_shuffle.output.counts, SHARDS.obc_shuffle),
+            folds=all_shards(rules.obc_fold.output.folds, OBC_FOLD_SHARDS),
         ),
     output:
         result=directory(f"{WORK}/obc"),
         table=f"{RESULTS}/obc.tsv",
+        baselines=f"{RESULTS}/obc_baselines.tsv",
     log:
         f"{LOGS}/{{comparison}}/obc.log",
     localrule: True
@@ -126,5 +145,5 @@ use rule step as obc_predict with:
         ),
 
 
-TARGETS += each(rules.obc.output.table, rules.obc_select.output.dataset)
+TARGETS += each(rules.obc.output.table, rules.obc.output.baselines, rules.obc_select.output.dataset)
 TARGETS += each(rules.obc_predict.output.table) if OBC["predict"]["counts"] else []

@@ -9,8 +9,8 @@ properties:
     uniqueItems: true
     default: null
     description: >-
-      Replaces each comparison's covariates in this stage; `[]` means none. Labels are shuffled only among samples that
-      are alike in these, so they change `fdr` and not `bee`.
+      Replaces each comparison's covariates in this stage; `[]` means none. What they add to each gene is taken off
+      before it classifies, and labels are shuffled only among samples that are alike in them.
   sizes:
     type: array
     items: {type: integer, minimum: 1, maximum: 5}
@@ -116,18 +116,20 @@ properties:
     default: null
     description: Screen only this many sets of each size, chosen at random.
   budget:
-    type: integer
+    type: [integer, "null"]
     minimum: 10000
-    default: 15000000
+    default: null
     description: >-
       The most MCMC work for each size, as sets × samples. Past it, only the first pass's best sets get MCMC.
-      The default covers all triples of 196 candidates at 6 + 6 samples.
+      Unset, 12,000 sets get it, or ten times as many as are refined; under `prior: paper` it is 15,000,000.
   refine:
     type: integer
     minimum: 1
     maximum: 100000
     default: 1000
-    description: How many sets of each size, those of the lowest BEE, are refined and reported.
+    description: >-
+      How many sets of each size are refined and reported. Those likeliest to hold on new samples and those of the
+      lowest BEE are taken in turn.
   refine_by_delta:
     type: integer
     minimum: 0
@@ -144,6 +146,14 @@ properties:
     maximum: 2000
     default: 100
     description: Label shuffles for `fdr`, which cannot be below 1 / (shuffles + 1). With 0, `fdr` is left empty.
+  folds:
+    type: integer
+    minimum: 0
+    maximum: 2000
+    default: 20
+    description: >-
+      About how many times the search is repeated without some subjects, for `error`. It is rounded up so that all are
+      left out equally often. With 0, `error` is left empty.
   max_rows:
     type: integer
     minimum: 0
@@ -166,6 +176,11 @@ properties:
         minItems: 1
         default: null
         description: The new samples' raw counts of all genes, as one matrix or a list of files of one sample each.
+      samples:
+        type: [string, "null"]
+        default: null
+        description: >-
+          A sheet with the new samples' covariates. Without it, the classifier is trained without covariates.
       genes:
         type: [array, "null"]
         items: {type: [string, integer]}

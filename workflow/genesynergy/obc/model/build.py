@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesynergy.errors import InputError, check_choice
-from genesynergy.obc.model.learning import learn
+from genesynergy.obc.model.cautious import PSEUDO_COUNT, Cautious, read_cautiously
+from genesynergy.obc.model.learning import Learnt, learn
 from genesynergy.obc.model.moments import Genes, summarise
 from genesynergy.obc.model.priors import EmpiricalPrior, PaperPrior, Prior
-from genesynergy.obc.model.training import Training
+from genesynergy.obc.model.training import HALF, Training
 
 ClassProbability = float | tuple[float, float] | list[float]
 
@@ -23,21 +24,41 @@ class Model:
 
     training: Training
     prior: Prior
+    learnt: Learnt
+    cautious: Cautious
     c: float = 0.5
     c_variance: float = 0.0
     log_depths: tuple[float, float] = (0.0, 0.0)
 
     @cached_property
     def genes(self) -> Genes:
-        return summarise(self.training.log_counts, self.training.poisson_variance, self.training.labels)
+        return _summary(self.training, HALF)
+
+    @cached_property
+    def cautious_genes(self) -> Genes:
+        return _summary(self.training, PSEUDO_COUNT)
 
     def of_genes(self, genes: NDArray) -> Self:
         """The model of some genes, under the prior that was learnt from all."""
-        return replace(self, training=self.training.of_genes(genes), prior=prior_of_genes(self.prior, genes))
+        return self._of(self.training.of_genes(genes), self.learnt.of_genes(genes), self.cautious.of_genes(genes))
+
+    def retrained(self, training: Training) -> Self:
+        """The model with the same options, learnt anew from other samples or labels."""
+        return self._of(training, *_lessons(training))
+
+    def _of(self, training: Training, learnt: Learnt, cautious: Cautious) -> Self:
+        prior = EmpiricalPrior(learnt) if isinstance(self.prior, EmpiricalPrior) else self.prior
+        return replace(self, training=training, prior=prior, learnt=learnt, cautious=cautious)
 
 
-def prior_of_genes(prior: Prior, genes: NDArray) -> Prior:
-    return EmpiricalPrior(prior.learnt.of_genes(genes)) if isinstance(prior, EmpiricalPrior) else prior
+def _summary(training: Training, pseudo_count: float) -> Genes:
+    return summarise(training.logs(pseudo_count), training.poisson_variance, training.labels)
+
+
+def _lessons(training: Training) -> tuple[Learnt, Cautious]:
+    genes, design, labels = _summary(training, HALF), training.design, training.labels
+    learnt = learn(genes, design.degrees_used(labels), design.inflation(labels, genes.residuals))
+    return learnt, read_cautiously(_summary(training, PSEUDO_COUNT), learnt)
 
 
 def build(
@@ -49,8 +70,9 @@ def build(
     fitted: Prior
     if not isinstance(prior, PaperPrior):
         check_choice("prior", prior, ("empirical", "paper"))
+    learnt, cautious = _lessons(training)
     if prior == "empirical":
-        fitted = EmpiricalPrior(learn(summarise(training.log_counts, training.poisson_variance, training.labels)))
+        fitted = EmpiricalPrior(learnt)
     else:
         given = prior if isinstance(prior, PaperPrior) else PaperPrior()
         # η is stated for the depths as given, and the model works at their mean.
@@ -58,7 +80,12 @@ def build(
     check_choice("prediction_depth", prediction_depth, ("common", "per_class"))
     control, case = (float(np.log(training.depths[training.labels == y].mean())) for y in (0, 1))
     log_depths = (control, case) if prediction_depth == "per_class" else (0.0, 0.0)
-    return Model(training, fitted, *_class_probability(c, training.labels), log_depths)
+    return Model(training, fitted, learnt, cautious, *_class_probability(c, training.labels), log_depths)
+
+
+def evens_depths(prior: str | PaperPrior, normalisation: str, prediction_depth: str) -> bool:
+    """Whether classes that differ in depth are thinned. The paper's ways keep every read."""
+    return (prior, normalisation, prediction_depth) == ("empirical", "model", "common")
 
 
 def _class_probability(c: Any, labels: NDArray) -> tuple[float, float]:

@@ -25,27 +25,29 @@ class Learnt(NamedTuple):
     trend: Array
     trend_df: float
     variance: Array  # within classes, moderated
-    t: Array
+    separation: Array  # half the shrunk class difference, in standard deviations
     effect: Array  # the prior variance of the class difference, in squared standard errors
     joint_threshold: float
     tail_weight: float
 
     def of_genes(self, genes: NDArray) -> "Learnt":
         return self._replace(
-            trend=self.trend[genes], variance=self.variance[genes], t=self.t[genes], effect=self.effect[genes]
+            **{name: getattr(self, name)[genes] for name in ("trend", "variance", "separation", "effect")}
         )
 
 
-def learn(genes: Genes) -> Learnt:
+def learn(genes: Genes, degrees_used: int = 0, design_effect: NDArray | float = 1.0) -> Learnt:
+    """Covariates have used some degrees of freedom, and the design multiplies the variance of each difference."""
     n_control, n_case = genes.sizes
-    df = n_control + n_case - 2
+    df = max(n_control + n_case - 2 - degrees_used, 1)
     level = (n_control * genes.means[0] + n_case * genes.means[1]) / (n_control + n_case)
     # Genes with hardly a read would teach the prior that variances and differences are zero.
     informative = level > 0 if (level > 0).any() else np.ones(len(level), bool)
     sample_variance = np.maximum((genes.squares[0] + genes.squares[1]) / df, 0.1 * genes.poisson_variance)
     trend, trend_df = _variance_prior(sample_variance, df, level, informative)
     variance = (trend_df * trend + df * sample_variance) / (trend_df + df)
-    t = (genes.means[1] - genes.means[0]) / np.sqrt(variance * (1 / n_control + 1 / n_case))
+    standardised = (genes.means[1] - genes.means[0]) / np.sqrt(variance)
+    t = standardised / np.sqrt((1 / n_control + 1 / n_case) * design_effect)
     residuals = np.concatenate(
         [part[:, np.flatnonzero(informative)[:: 1 + len(t) // 1000]] for part in genes.residuals]
     )
@@ -53,13 +55,16 @@ def learn(genes: Genes) -> Learnt:
     # When genes move together, chance inflates all their statistics at once. This allows for one standard deviation.
     inflation = 1 + np.sqrt(2 * _shared_variance(residuals, df))
     effect = _effect_prior(t / np.sqrt(inflation), trend_df + df, informative)
-    threshold = stdtrit(trend_df + df, JOINT_LEVEL / 2) ** 2 * inflation
+    threshold = stdtrit(trend_df + df, JOINT_LEVEL / 2) ** 2 * inflation * max(np.median(design_effect), 1)
     # A variance's own variance, against what it would be for normal data.
     n = len(residuals)
     kurtosis = (residuals**4).mean() * (n + 1) / (n - 1)
     tail_weight = max(1, (kurtosis - 1) / 2)
-    trend, variance, t, effect = (values.astype(np.float32) for values in (trend, variance, t, effect))
-    return Learnt(trend, trend_df, variance, t, effect, float(threshold), float(tail_weight))
+    separation = np.abs(standardised) / 2 * effect / (1 + effect)
+    trend, variance, separation, effect = (
+        values.astype(np.float32) for values in (trend, variance, separation, effect)
+    )
+    return Learnt(trend, trend_df, variance, separation, effect, float(threshold), float(tail_weight))
 
 
 def _variance_prior(variance: NDArray, df: int, level: NDArray, informative: NDArray) -> tuple[NDArray, float]:
@@ -81,7 +86,7 @@ def _shared_variance(standardised: NDArray, df: int) -> float:
     product = standardised @ standardised.T if n < n_genes else standardised.T @ standardised
     mean_square = (((product / n) ** 2).sum() - n_genes) / max(n_genes * (n_genes - 1), 1)
     # A few genes, chosen for their correlation perhaps, say little about the rest.
-    return max(0, (mean_square - 1 / df) / (1 - 1 / df)) * n_genes / (n_genes + 10 * DEFAULT_WEIGHT)
+    return max(0, (mean_square - 1 / df) / max(1 - 1 / df, 0.5)) * n_genes / (n_genes + 10 * DEFAULT_WEIGHT)
 
 
 def _effect_prior(t: NDArray, df: float, informative: NDArray) -> NDArray:

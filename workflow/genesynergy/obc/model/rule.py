@@ -4,11 +4,10 @@ The optimal rule minimises the expected error, so one close to it changes that e
 """
 
 from collections.abc import Callable, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from genesynergy.obc.model import algebra
 from genesynergy.obc.model.algebra import Array, Triangle, Vector, namespace
@@ -36,9 +35,13 @@ class Whitened(NamedTuple):
     power: Array
     constant: Array
 
-    def log_density(self, log_counts: Vector, log: Callable[[Array], Array] = np.log) -> Array:
+    def distance(self, log_counts: Vector) -> Array:
+        """The squared Mahalanobis distance, over the degrees of freedom."""
         standardised = algebra.times(self.whitening, [x - m for x, m in zip(log_counts, self.mean, strict=True)])
-        return self.constant - self.power * log(1 + algebra.dot(standardised, standardised))
+        return algebra.dot(standardised, standardised)
+
+    def log_density(self, log_counts: Vector, log: Callable[[Array], Array] = np.log) -> Array:
+        return self.constant - self.power * log(1 + self.distance(log_counts))
 
 
 # The control's density and the case's.
@@ -55,32 +58,6 @@ def whiten(density: Density, probability: Array) -> Whitened:
     return Whitened(density.mean, whitening, (df + size) / 2, constant)
 
 
-def projected(densities: list[Density], c: float, kept: Sequence[int]) -> Rule:
-    """The rule that reads only the `kept` genes of each set. It gives the others no weight."""
-    zero, size = 0 * densities[0].df, len(densities[0].mean)
-
-    def whitened(density: Density, probability: float) -> Whitened:
-        own = whiten(density.of_genes(kept), probability)
-        entries = {(kept[i], kept[j]): entry for i, row in enumerate(own.whitening) for j, entry in enumerate(row)}
-        return own._replace(mean=density.mean, whitening=algebra.triangle(size, lambda *at: entries.get(at, zero)))
-
-    return whitened(densities[0], c), whitened(densities[1], 1 - c)
-
-
 def flatten(densities: list[Density]) -> Vector:
     """The numbers that make up a rule: for each class its means, the lower triangle of its covariance, and its df."""
     return [entry for mean, covariance, df in densities for entry in (*mean, *chain(*covariance), df)]
-
-
-def case_probability(rule: ArrayLike, counts: ArrayLike, c: float = 0.5) -> NDArray[np.float64]:
-    """The probability of the case class under one set's flattened rule, for counts (… × genes) at the mean depth."""
-    log_counts = list(np.log(np.moveaxis(np.asarray(counts, float), -1, 0) + OFFSET))
-    size, numbers = len(log_counts), iter(np.asarray(rule, float))
-
-    def log_joint(probability: float) -> NDArray:
-        mean = list(islice(numbers, size))
-        covariance = [list(islice(numbers, i + 1)) for i in range(size)]
-        return whiten(Density(mean, covariance, next(numbers)), probability).log_density(log_counts)
-
-    control, case = log_joint(c), log_joint(1 - c)
-    return np.exp(case - np.logaddexp(control, case))

@@ -16,7 +16,7 @@ BLOCK = 16
 
 
 def case_probabilities(model: Model, counts: NDArray, depths: NDArray, seed: int, sampler: str = "gibbs") -> NDArray:
-    """For a model of one set's genes, and new counts (samples × genes) with depths on the model's scale."""
+    """For a model of one set's genes, and new counts with their exposures as `depths`, both samples × genes."""
     sample, classes = make_sampler(sampler, seed), batches.class_data(model, np.arange(counts.shape[1])[:, None])
     log_odds = np.full(len(counts), np.log((1 - model.c) / model.c))
     for y, data in enumerate(classes):
@@ -35,7 +35,7 @@ def log_predictive(draws: Draws, counts: NDArray, depths: NDArray) -> NDArray:
     mean, root = draws.entries()
     reads, whitening = list(counts.T), invert_lower(root)
     precision = algebra.gram(whitening)
-    centre = [mu + np.log(depths) for mu in mean]
+    centre = [mu + np.log(own) for mu, own in zip(mean, depths.T, strict=True)]
 
     def standardised(lam: Vector) -> Vector:
         return times(whitening, [value - mu for value, mu in zip(lam, centre, strict=True)])

@@ -1,4 +1,4 @@
-"""The pairs, among all expressed genes, that gain most from being together. It is repeated in every label shuffle."""
+"""The pairs, among all expressed genes, that gain most from being together. Every shuffle and fold repeats it."""
 
 from collections.abc import Iterator
 from itertools import chain, zip_longest
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genesynergy.numerics.columns import unit_length
-from genesynergy.obc.model.training import Training
+from genesynergy.obc.model.training import HALF, Training, scaled_logs
 
 NEIGHBOURS = 64
 # Correlations are compared between classes of at least this size, and for as many genes as this much work allows.
@@ -33,7 +33,8 @@ class PairSearch(NamedTuple):
     @classmethod
     def of(cls, training: Training) -> "PairSearch":
         n, n_genes = training.counts.shape
-        scores = _unit_columns(training.log_counts)
+        logs, covariates = scaled_logs(training.samples(), HALF), training.design.scaled()
+        scores = _unit_columns(logs - covariates @ (np.linalg.pinv(covariates, 1e-5) @ logs))
         width = min(NEIGHBOURS, n_genes - 1)
         neighbours = np.empty((n_genes, width), np.intp)
         correlations = np.empty((n_genes, width), np.float32)
@@ -45,20 +46,20 @@ class PairSearch(NamedTuple):
             correlations[rows] = np.take_along_axis(correlation, neighbours[rows], axis=1)
         # Keeps two copies of a gene from dividing by zero.
         correlations *= 0.9995
-        noise_share = training.poisson_variance / (training.log_counts.var(axis=0) + 1e-12)
+        noise_share = training.poisson_variance / (logs.var(axis=0) + 1e-12)
         clearest = np.sort(np.argsort(noise_share, kind="stable")[: int((CORRELATION_WORK / (n + 50)) ** 0.5)])
         return cls(scores, neighbours, correlations, clearest)
 
-    def best(self, labels: NDArray) -> Iterator[tuple[int, int]]:
-        """Pairs of gene positions, best first, the two kinds in turn."""
-        kinds = [self._shifted(labels)]
+    def best(self, labels: NDArray, rows: NDArray | slice) -> Iterator[tuple[int, int]]:
+        """Pairs of gene positions, best first, the two kinds in turn. `labels` are those of `rows`."""
+        kinds = [self._shifted(labels, rows)]
         if np.bincount(labels).min() >= SMALLEST_CLASS_FOR_CORRELATION:
-            kinds.append(self._rewired(labels))
+            kinds.append(self._rewired(labels, rows))
         return filter(None, chain(*zip_longest(*kinds)))
 
-    def _shifted(self, labels: NDArray) -> Iterator[tuple[int, int]]:
+    def _shifted(self, labels: NDArray, rows: NDArray | slice) -> Iterator[tuple[int, int]]:
         """By the squared partial correlation of the class with the weaker gene, given the stronger."""
-        alone = _unit_columns(labels.astype(np.float32)[:, None])[:, 0] @ self.scores
+        alone = _unit_columns(labels.astype(np.float32)[:, None])[:, 0] @ self.scores[rows]
         own, other, r = alone[:, None], alone[self.neighbours], self.correlations
         stronger = np.maximum(own * own, other * other)
         together = (own * own + other * other - 2 * r * own * other) / (1 - r * r)
@@ -66,9 +67,9 @@ class PairSearch(NamedTuple):
         genes, best = np.arange(len(gain)), gain.argmax(axis=1)
         return _in_order(genes, self.neighbours[genes, best], gain[genes, best])
 
-    def _rewired(self, labels: NDArray) -> Iterator[tuple[int, int]]:
+    def _rewired(self, labels: NDArray, rows: NDArray | slice) -> Iterator[tuple[int, int]]:
         """By the difference between the classes' correlations, with outliers drawn in."""
-        scores = self.scores[:, self.clearest]
+        scores = self.scores[:, self.clearest][rows]
         classes = [_unit_columns(scores[labels == y]) for y in (0, 1)]
         control, case = (_unit_columns(part.clip(-2.5 / len(part) ** 0.5, 2.5 / len(part) ** 0.5)) for part in classes)
         left, right = np.concatenate([-control, case]), np.concatenate([control, case])

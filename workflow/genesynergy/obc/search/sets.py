@@ -22,6 +22,11 @@ def unrank(ranks: NDArray, n_genes: int, size: int) -> NDArray[np.intp]:
     return sets
 
 
+def rank(sets: NDArray, n_genes: int) -> NDArray[np.int64]:
+    """The inverse of `unrank`."""
+    return sum((_binomials(n_genes, place).take(genes) for place, genes in enumerate(sets[1:], 2)), sets[0])
+
+
 @lru_cache(64)
 def _binomials(n_genes: int, size: int) -> NDArray[np.int64]:
     return np.array([comb(n, size) for n in range(n_genes)], np.int64)

@@ -1,5 +1,6 @@
 """False discovery rates from label shuffles. Every labelling, the real one too, is scored by the same code."""
 
+from dataclasses import replace
 from math import comb, prod
 
 import numpy as np
@@ -7,8 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from genesynergy.obc.model.first_pass import BLOCK, FirstPass
-from genesynergy.obc.model.moments import summarise
-from genesynergy.obc.model.priors import EmpiricalPrior
 from genesynergy.obc.search.candidates import Chooser
 from genesynergy.obc.search.plan import ObcPlan
 
@@ -46,10 +45,10 @@ def labellings(labels: NDArray, strata: NDArray, shuffles: int, seed: int) -> ND
 
 def count_sets(plan: ObcPlan, chooser: Chooser, labels: NDArray) -> NDArray[np.int64]:
     """Learn the prior, choose candidates and score their sets under one labelling. The result is sizes × bins."""
-    genes, _, learnt = chooser.choose(labels)
-    prior = EmpiricalPrior(learnt.of_genes(genes)) if isinstance(plan.model.prior, EmpiricalPrior) else plan.model.prior
-    training = chooser.training.of_genes(genes)
-    first_pass = FirstPass(summarise(training.log_counts, training.poisson_variance, labels), prior)
+    model = chooser.model.retrained(replace(chooser.model.training, labels=labels))
+    genes = chooser.choose(model).genes
+    model = model.of_genes(genes)
+    first_pass = FirstPass(model.genes, model.prior)
     counts = np.zeros((len(plan.sizes), BINS), np.int64)
     for row, size in zip(counts, plan.sizes, strict=True):
         for _, sets in plan.sets(size, len(genes)).blocks(8 * BLOCK):
