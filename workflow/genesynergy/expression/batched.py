@@ -7,14 +7,14 @@ from pydeseq2.default_inference import DefaultInference
 from scipy.optimize.elementwise import find_root
 from scipy.special import digamma, ndtr
 
+from genesynergy.numerics.columns import CACHED_CELLS
+
 RIDGE = 1e-6
 LARGEST_COEFFICIENT = 30
 # A class without reads can be fitted means like 1e-27, whose weights are lost in rounding and under the ridge.
 SMALLEST_MEAN = 100 * RIDGE
 # Genes × samples × terms in a block, which bounds the memory however many terms there are.
 BLOCK_CELLS = 500_000
-# Genes × samples that stay in a core's cache.
-CACHED_CELLS = 2**15
 # Up to here, the products of all pairs of terms take little room.
 FEW_TERMS = 16
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from genesynergy.errors import InputError, listing
 from genesynergy.expression.tmm import tmm_factors
+from genesynergy.numerics.columns import CACHED_CELLS
 from genesynergy.settings import Settings
 
 # TMM, the dispersion trend and the empirical prior all learn from the bulk of the genes.
@@ -71,10 +72,13 @@ def average_log_cpm(counts: pd.DataFrame, prior_count: float = 2, dispersion: fl
     """edgeR's aveLogCPM: log2 of each gene's negative binomial mean per million, after adding a prior count."""
     sizes = counts.sum(axis=1).to_numpy(float)[:, None]
     prior = prior_count * sizes / sizes.mean()
-    shifted, sizes = counts.to_numpy() + prior, sizes + 2 * prior
-    rate = (shifted / sizes).mean(axis=0)
-    # The likelihood equation makes the rate a weighted mean of the samples' rates; the weights barely depend on it.
-    for _ in range(8):
-        weights = 1 / (1 + dispersion * rate * sizes)
-        rate = (weights * shifted).sum(axis=0) / (weights * sizes).sum(axis=0)
-    return np.log2(1e6 * rate)
+    sizes, rates = sizes + 2 * prior, []
+    for block in np.array_split(counts.to_numpy(), 1 + counts.size // CACHED_CELLS, axis=1):
+        shifted = block + prior
+        rate = (shifted / sizes).mean(axis=0)
+        # The likelihood equation makes the rate a weighted mean of the samples' rates, with weights that barely move.
+        for _ in range(8):
+            weights = 1 / (1 / sizes + dispersion * rate)
+            rate = (1 / sizes[:, 0]) @ (weights * shifted) / weights.sum(axis=0)
+        rates.append(rate)
+    return np.log2(1e6 * np.concatenate(rates))

@@ -5,6 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Matrix = NDArray[np.float64]
+# A few arrays of this many cells stay in a core's cache, where arithmetic on them is several times as fast.
+CACHED_CELLS = 2**15
 
 
 def design_matrix(covariates: pd.DataFrame) -> pd.DataFrame:

@@ -87,7 +87,7 @@ def refine(
     from genesynergy.obc.sampler.refinement import COLUMNS, refine_sets
 
     def estimate(model: Model, sets: NDArray) -> pd.DataFrame:
-        return refine_sets(model, sets, seed, sampler).drop(columns="rule")
+        return refine_sets(model, sets, seed, sampler)
 
     training, _ = _training(counts, labels, depths, covariates, prior, seed, normalisation, prediction_depth)
     model = build(training, prior, c, prediction_depth)

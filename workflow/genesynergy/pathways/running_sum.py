@@ -6,6 +6,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from genesynergy.numerics.columns import CACHED_CELLS
+
 Floats = NDArray[np.float64]
 Ranks = NDArray[np.int32]
 
@@ -16,8 +18,6 @@ STEPS = 10
 WALKERS = 200
 # An FDR over the 100,000 sets that pathways.max_sets allows needs p-values down to 5e-7.
 ROUNDS = 10
-# Sums over this many genes at a time stay in a core's cache.
-CELLS = 2**15
 
 
 def gene_weights(statistics: Floats) -> Floats:
@@ -40,7 +40,7 @@ def running_sums(weights: Floats, ranks: Ranks) -> tuple[Floats, Floats]:
 
 def extremes(weights: Floats, ranks: Ranks) -> tuple[Floats, Floats]:
     """How far each set's sum rises above 0 and falls below it. The larger of the two, with its sign, is the ES."""
-    step = max(1, CELLS // ranks.shape[1])
+    step = max(1, CACHED_CELLS // ranks.shape[1])
     blocks = (running_sums(weights, ranks[start : start + step]) for start in range(0, len(ranks), step))
     peaks, troughs = np.hstack([(after.max(axis=1), -before.min(axis=1)) for after, before in blocks])
     return peaks, troughs

@@ -20,15 +20,20 @@ from genesynergy.shards import Shard
 from genesynergy.store.checksums import checksums
 from genesynergy.store.ledger import Ledger
 
+# What an idle process imports, in the order in which jobs come to need it.
+AHEAD = ("genesynergy.store.files", "genesynergy.comparison", "jax", "scipy.stats", "pydeseq2.ds")
+# Seconds in which Snakemake sends the next job, if there is one.
+PATIENCE = 0.05
 
-def serve(connection: Connection, modules: list[str]) -> None:
-    """Import the modules, then run each job that comes in and answer with its peak memory."""
+
+def serve(connection: Connection) -> None:
+    """Run each job that comes in, and answer with its peak memory."""
     _configure(threads=1, gpu=False)
-    started = 0.0
+    started, ahead = 0.0, list(AHEAD)
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        for module in modules:
-            import_module(module)
         while True:
+            while ahead and not connection.poll(PATIENCE if started else 0):
+                import_module(ahead.pop(0))
             connection.send(run(connection.recv(), started))
             started = time.process_time()
             # On Linux this resets the peak, which is then the next job's own.
@@ -95,4 +100,4 @@ def _configure(threads: int, gpu: bool) -> None:
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])), sys.argv[2:])
+    serve(Connection(int(sys.argv[1])))

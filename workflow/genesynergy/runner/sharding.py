@@ -16,6 +16,7 @@ class Shards(NamedTuple):
     obc_screen: int
     obc_refine: int
     obc_shuffle: int
+    obc_fold: int
 
 
 def default(cores: int, n_comparisons: int) -> int:
@@ -37,4 +38,5 @@ def by_step(config: Settings, most: int) -> Shards:
         obc_screen=min(most, screened),
         obc_refine=min(most, len(obc["sizes"]) * refined),
         obc_shuffle=min(most, obc["shuffles"]),
+        obc_fold=max(1, min(most, obc["folds"])),
     )

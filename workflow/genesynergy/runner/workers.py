@@ -27,12 +27,11 @@ LARGEST_KEPT = 1500
 class Worker:
     """A process that runs `job.serve`. It ends when Snakemake does, however that ends, and with a job that fails."""
 
-    def __init__(self, *modules: str) -> None:
-        """It imports `modules` while it waits for its first job."""
+    def __init__(self) -> None:
         self.connection, theirs = Pipe()
         self.steps: set[str] = set()
         # -P keeps the study's folder off the module path, as it is for a script.
-        command = [sys.executable, "-P", "-m", "genesynergy.runner.job", str(theirs.fileno()), *modules]
+        command = [sys.executable, "-P", "-m", "genesynergy.runner.job", str(theirs.fileno())]
         with theirs:
             environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
             self.process = subprocess.Popen(command, env=environment, pass_fds=[theirs.fileno()])
@@ -61,10 +60,9 @@ class Workers:
         self.lock = Lock()
 
     def start(self, cores: int) -> None:
-        """One gets ready while Snakemake plans. The first steps run in turn, so a second has time to import JAX."""
+        """Two get ready while Snakemake plans, and while the first steps run in turn."""
         if not self.idle:
-            light = ["genesynergy.store.files", "genesynergy.comparison"]
-            self.idle = [Worker(*modules) for modules in [light, [*light, "jax", "scipy.linalg"]][:cores]][::-1]
+            self.idle = [Worker() for _ in range(min(cores, 2))]
 
     def in_place_of(self, script: Callable[..., None]) -> Callable[..., None]:
         """A rule's function, which hands its jobs to workers. `script` is Snakemake's, which starts Python for each."""

@@ -4,7 +4,6 @@ The optimal rule minimises the expected error, so one close to it changes that e
 """
 
 from collections.abc import Callable, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -56,8 +55,3 @@ def whiten(density: Density, probability: Array) -> Whitened:
     # The second term is log Γ((df + size) / 2) − log Γ(df / 2), closely.
     constant = xp.log(probability) + size / 2 * xp.log(df / 2 + size / 4 - 0.5) + algebra.log_determinant(whitening)
     return Whitened(density.mean, whitening, (df + size) / 2, constant)
-
-
-def flatten(densities: list[Density]) -> Vector:
-    """The numbers that make up a rule: for each class its means, the lower triangle of its covariance, and its df."""
-    return [entry for mean, covariance, df in densities for entry in (*mean, *chain(*covariance), df)]

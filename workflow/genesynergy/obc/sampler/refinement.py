@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from genesynergy.errors import check_choice
 from genesynergy.obc.model.algebra import triangle
 from genesynergy.obc.model.build import Model
-from genesynergy.obc.model.rule import Density, flatten
+from genesynergy.obc.model.rule import Density
 from genesynergy.obc.sampler import batches, gibbs, noise
 from genesynergy.obc.sampler.convergence import convergence
 from genesynergy.obc.sampler.gibbs import ClassData, Draws
@@ -77,17 +77,16 @@ def batch_width(model: Model, sampler: str) -> int:
 
 
 def refine_sets(model: Model, sets: NDArray, seed: int, sampler: str = "gibbs") -> pd.DataFrame:
-    """A row for each of the sets (size × sets), with the fitted rule in the form that `rule.flatten` gives."""
+    """A row for each of the sets (size × sets)."""
     sample, width = make_sampler(sampler, seed), batch_width(model, sampler)
     points = partial(_points, seed, len(sets))
-    n_numbers = len(COLUMNS) + (len(sets) + 1) * (len(sets) + 2)
-    result, faint = np.full((n_numbers, sets.shape[1]), np.nan), batches.faint(model, sets)
+    result, faint = np.full((len(COLUMNS), sets.shape[1]), np.nan), batches.faint(model, sets)
     for length in LENGTHS:
         due = ~_converged(result[COLUMNS.index("psrf")]) & ~(faint & (length == 1))
         if due.any():
             result[:, due] = batches.in_batches(partial(_batch, model, sample, points, length), sets[:, due], width)
-    table = pd.DataFrame(result[: len(COLUMNS)].T, columns=COLUMNS).astype({"run_length": int})
-    return table.assign(converged=_converged(table["psrf"]), rule=list(result[len(COLUMNS) :].T))
+    table = pd.DataFrame(result.T, columns=COLUMNS).astype({"run_length": int})
+    return table.assign(converged=_converged(table["psrf"]))
 
 
 def _converged(psrf: NDArray) -> NDArray:
@@ -108,7 +107,7 @@ def _batch(
     both = list(enumerate(zip(*runs, strict=True)))
     rates = [[batches.class_errors(model, run, rules, subsets, points(half, i)) for i, run in both] for half in (1, 2)]
     estimates, diagnostics = _estimates(np.array(rates), model), convergence(np.concatenate(traces, axis=1), CHAINS)
-    return np.stack([*estimates, *diagnostics, np.full(sets.shape[1], length), *flatten(densities)])
+    return np.stack([*estimates, *diagnostics, np.full(sets.shape[1], length)])
 
 
 def _thinned(runs: Iterable[Draws], length: int) -> tuple[list[Draws], NDArray]:
