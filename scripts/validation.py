@@ -1,11 +1,14 @@
+from genesynergy.comparison import Comparison
 from genesynergy.expression.stage import Differences
+from genesynergy.obc.stage import Classifiers
 from genesynergy.store.files import load, save, write_table
 from genesynergy.validation import stage
 from genesynergy.validation.cohort import Cohort
 
-cohort, differences = load(Cohort, snakemake.input.cohort), load(Differences, snakemake.input.de)
-validation = stage.run(cohort, differences.table, snakemake.config)
+discovery, cohort = load(Comparison, snakemake.input.comparison), load(Cohort, snakemake.input.cohort)
+found = load(Differences, snakemake.input.de).table, load(Classifiers, snakemake.input.obc)
+validation = stage.run(discovery, cohort, *found, snakemake.config)
 save(validation, snakemake.output.result)
 for name, table in validation.tables.items():
     write_table(table, snakemake.output[name])
-print(validation)
+print(*validation.notes, validation, sep="\n")

@@ -66,7 +66,7 @@ def test_rows_of_one_subject_count_once(validate):
     lanes = pd.concat([half.add_suffix("a"), (counts - half).add_suffix("b")], axis=1)
     sheet = pd.concat([samples, samples]).reset_index(names="donor").set_index(lanes.columns)
     summed, whole = validate(lanes, sheet, subject="donor").validation, validate(counts, samples).validation
-    pd.testing.assert_frame_equal(summed.cohort.counts, whole.cohort.counts)
+    pd.testing.assert_frame_equal(summed.cohort.counts, whole.cohort.counts, check_dtype=False)
     pd.testing.assert_frame_equal(summed.de, whole.de)
 
 

@@ -92,7 +92,7 @@ def _stages(
 
     classifiers, every_set = obc.run(*planned, comparison, differences.table, config)
     predictions = classify_new_samples(comparison, classifiers.table, config)
-    validated = validation.run(cohort, differences.table, config) if cohort else None
+    validated = validation.run(comparison, cohort, differences.table, classifiers, config) if cohort else None
     return ComparisonResults(
         config, comparison, differences, selection, interactions, classifiers, every_set, predictions, validated
     )

@@ -24,7 +24,7 @@ from genesynergy.validation.stage import Validation
 
 @dataclass(frozen=True, repr=False)
 class ComparisonResults:
-    """`samples`, `expression`, `de`, `pathways`, `pea`, `obc`, `obc_all` and `obc_predictions` are the tables."""
+    """`samples`, `expression`, `de`, `pathways`, `pea`, `obc` and the others that start with `obc` are the tables."""
 
     config: Settings
     comparison: Comparison
@@ -42,6 +42,7 @@ class ComparisonResults:
     pathways = property(lambda self: self.selection.table)
     pea = property(lambda self: self.interactions.table)
     obc = property(lambda self: self.classifiers.table)
+    obc_baselines = property(lambda self: self.classifiers.baselines)
     obc_all = property(lambda self: pd.concat(self.screened.tables(), ignore_index=True))
     design = property(lambda self: self.comparison.design)
 
@@ -91,7 +92,8 @@ class Results(Mapping[str, ComparisonResults]):
         """Write the workflow's tables, figures and report. Raises InputError if a file of yours is in the way."""
         from genesynergy.report.page import write_report
 
-        folder, kinds = Path(folder).expanduser(), ("samples", "de", "pathways", "pea", "obc", "obc_predictions")
+        folder = Path(folder).expanduser()
+        kinds = "samples", "de", "pathways", "pea", "obc", "obc_baselines", "obc_predictions"
         tables = {folder / name / f"{kind}.tsv": getattr(self[name], kind) for name in self for kind in kinds}
         tables = {path: table for path, table in tables.items() if table is not None}
         for name, each in self.items():

@@ -21,17 +21,24 @@ use rule step as validation_cohort with:
 
 use rule step as validation with:
     input:
-        **after("validation", cohort=rules.validation_cohort.output.cohort, de=DE),
+        **after(
+            "validation",
+            cohort=rules.validation_cohort.output.cohort,
+            comparison=COMPARISON,
+            de=DE,
+            obc=rules.obc.output.result,
+        ),
     output:
         result=directory(f"{WORK}/validation"),
         de=f"{RESULTS}/validation/de.tsv",
+        obc=f"{RESULTS}/validation/obc.tsv",
     log:
         f"{LOGS}/{{comparison}}/validation.log",
     resources:
         mem_mb=growing(2000, 15),
         runtime=growing(30, 0.1),
     params:
-        step=STEPS.declare("validation", "de"),
+        step=STEPS.declare("validation", "seed", "de", *OBC_MODEL_KEYS),
 
 
-TARGETS += expand([rules.validation_cohort.output.table, rules.validation.output.de], comparison=VALIDATED)
+TARGETS += expand([rules.validation_cohort.output.table, *rules.validation.output[1:]], comparison=VALIDATED)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genesynergy.comparison import Comparison, compare
+from genesynergy.comparison import Comparison, compare, counts_of
 from genesynergy.errors import InputError, listing
 from genesynergy.inputs.columns import cells_of, with_ids
 from genesynergy.inputs.names import fold
@@ -40,6 +40,12 @@ class Cohort:
         """Samples × the genes that can be tested, under the discovery's ids."""
         return _renamed(self.comparison.log_cpm, self.matches[self.matches["reason"].isna()])
 
+    def reasons(self, genes: pd.DataFrame) -> pd.Series:
+        """For each row of the discovery's genes, why the first that cannot be tested cannot, if there is one."""
+        reason = self.matches["reason"].dropna().to_dict()
+        rows = (next((reason[gene] for gene in row if gene in reason), None) for row in genes.to_numpy())
+        return pd.Series(list(rows), genes.index, "string")
+
     def stage(self, settings: Settings) -> Settings:
         """A stage's settings for this cohort, whose own covariates replace any stage's."""
         return settings | {"covariates": None} if self.has_own_covariates else settings
@@ -65,10 +71,7 @@ def read_cohort(discovery: Comparison, settings: Settings, counts: Any = None, s
 
 
 def _lined_up(discovery: Comparison, study: Study, second: Comparison, settings: Settings) -> Cohort:
-    design, expressed = second.design, discovery.counts.columns
-    rows = {row: sample for sample in design.samples.index for row in design.summed.get(sample, [sample])}
-    counts = study.counts.loc[list(rows)].astype("int64").groupby(rows).sum().loc[design.samples.index]
-    counts = counts.rename_axis("sample")
+    design, expressed, counts = second.design, discovery.counts.columns, counts_of(study, second.design)
     readable = second.counts.columns.union(counts.columns[counts.mean() >= LEAST_MEAN])
     matches = match_genes(discovery.genes, second.genes, expressed, readable)
     tested = pd.Index(matches["validation_gene"][matches["reason"].isna()].tolist(), name="gene")

@@ -3,23 +3,29 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from numpy.typing import NDArray
 
+from genesynergy.comparison import Comparison
+from genesynergy.obc.stage import Classifiers
 from genesynergy.settings import Settings
-from genesynergy.validation import de
+from genesynergy.validation import de, obc
 from genesynergy.validation.cohort import Cohort
 from genesynergy.validation.verdicts import VERDICTS
 
 
 @dataclass(frozen=True, repr=False)
 class Validation:
-    """`de` is a table of validation/."""
+    """`de` and `obc` are the tables of validation/. `calls` are probabilities of a case, as sets × samples."""
 
     cohort: Cohort
     de: pd.DataFrame
+    obc: pd.DataFrame
+    calls: NDArray
+    notes: list[str]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"de": self.de}
+        return {"de": self.de, "obc": self.obc}
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -38,5 +44,9 @@ class Validation:
         return repr(self.summary)
 
 
-def run(cohort: Cohort, differences: pd.DataFrame, config: Settings) -> Validation:
-    return Validation(cohort, de.retest(differences, cohort, config))
+def run(
+    discovery: Comparison, cohort: Cohort, differences: pd.DataFrame, classifiers: Classifiers, config: Settings
+) -> Validation:
+    return Validation(
+        cohort, de.retest(differences, cohort, config), *obc.retest(discovery, classifiers, cohort, config)
+    )
