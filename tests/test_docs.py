@@ -24,8 +24,7 @@ def test_configs_are_valid():
 @pytest.mark.parametrize(("name", "column"), [("pea.md", "p_value"), ("obc.md", "probability"), ("python.md", "fdr")])
 def test_python_examples_run(name, column, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    [block] = blocks(HOME / "docs" / name, "python")
-    exec(block, {})
+    exec("\n".join(blocks(HOME / "docs" / name, "python")), {})
     assert column in capsys.readouterr().out
 
 
