@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 
 from benchmarks.data import platelets
 from genesynergy.numerics.columns import standardise
-from genesynergy.pea import curved_null, interaction, lrt, sequential
+from genesynergy.pea import curved_null, interaction, kernels, lrt, sequential
 from genesynergy.simulate.pea_outcomes import Cohort
 
 
@@ -24,12 +24,13 @@ def platelet_cohort(pathway):
     return Cohort(study.log_cpm[members].to_numpy(), study.log_cpm[outside].to_numpy(), covariates)
 
 
-def default_test(cohort, outcomes, genes, seed=0, *, resamples=50_000, kernel="linear"):
-    """The p-values that `pea.scan` gives for each column of `genes` with the same column of `outcomes`."""
-    design = curved_null.terms(cohort.pathway, cohort.covariates, kernel, True, True)
-    members = pd.RangeIndex(cohort.pathway.shape[1])
-    table, _ = interaction.test(outcomes, genes, design, members, sequential.Resampling(resamples, True, seed))
-    return table["p_value"].to_numpy()
+def default_test(cohort, outcomes, genes, seed=0, *, resamples=10_000, kernel="linear", pairing=None, early_stop=True):
+    """The p-values of `pea.scan`'s `interaction` for each column of `genes` with the same column of `outcomes`."""
+    members = kernels.members(cohort.pathway)
+    design = curved_null.terms(members, cohort.covariates, members[:, :0], kernel, True, pairing)
+    rows = (np.ascontiguousarray(part.T) for part in (outcomes, genes))
+    resampling = sequential.Resampling(resamples, early_stop, seed)
+    return interaction.test(*rows, design, pd.RangeIndex(members.shape[1]), resampling)[0]["p_value"].to_numpy()
 
 
 def rates(p_values):

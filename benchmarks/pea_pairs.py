@@ -13,13 +13,15 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks import data
+from benchmarks.pea_common import default_test
 from genesynergy.comparison import compare
 from genesynergy.config import complete
 from genesynergy.inputs.study import read_study
 from genesynergy.numerics.columns import standardise
-from genesynergy.pea import curved_null, interaction, pathway_score, sequential
-from genesynergy.pea.pairing import Pairing
+from genesynergy.pea import pathway_score
+from genesynergy.pea.strata import Pairing
 from genesynergy.settings import comparison_settings
+from genesynergy.simulate.pea_outcomes import Cohort
 
 MEMBERS = 30
 
@@ -46,11 +48,9 @@ def p_values(rng, pathway, genes, effect, conditioned):
     logit, donors = 0.7 * score + genes * (0.3 + effect * score), np.tile(np.arange(n_pairs), 2)
     first = rng.random((n_pairs, genes.shape[1])) < expit(logit[:n_pairs] - logit[n_pairs:])
     outcomes = np.vstack([first, ~first]).astype(float)
-    pairing = Pairing.of(pd.Series(donors), outcomes[:, 0]) if conditioned else None
+    pairing = Pairing.of(donors, outcomes[:, 0]) if conditioned else None
     covariates = genes[:, :0] if conditioned else np.eye(n_pairs)[donors, 1:]
-    terms = curved_null.terms(pathway, covariates, "linear", True, True, pairing)
-    tests, _ = interaction.test(outcomes, genes, terms, pd.RangeIndex(MEMBERS), sequential.Resampling(2000, True, 0))
-    return tests["p_value"]
+    return pd.Series(default_test(Cohort(pathway, genes, covariates), outcomes, genes, resamples=2000, pairing=pairing))
 
 
 def run(repeats=4000):

@@ -32,7 +32,7 @@ pathways:
   # The paper's six go on to PEA, whatever their rank here.
   select: ["GO:0006396", "GO:0008380", "GO:0022626", "GO:0002181", hsa04611, hsa04666]
 
-# `published` is the paper's test; `interaction` is the default.
-pea: {methods: [interaction, published]}
+# `published` is the paper's test; the other two are the default.
+pea: {methods: [interaction, coupling, published]}
 
 obc: {candidates: 150}

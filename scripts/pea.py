@@ -8,7 +8,7 @@ from genesynergy.store.files import load, save, write_table
 
 # Text is read as categories: a string for each cell would take several times the memory.
 tests = pq.read_table(list(snakemake.input.shards), read_dictionary=TEXT).to_pandas()
-symbols = load(Comparison, snakemake.input.comparison).genes["symbol"]
-interactions = stage.gather(load(PeaPlan, snakemake.input.plan), tests, symbols)
+comparison = load(Comparison, snakemake.input.comparison)
+interactions = stage.gather(load(PeaPlan, snakemake.input.plan), tests, comparison.genes["symbol"], comparison.log_cpm)
 save(interactions, snakemake.output.result)
 write_table(interactions.table, snakemake.output.table)

@@ -7,7 +7,7 @@ from scipy.special import expit
 from benchmarks.pea_common import default_test
 from genesynergy import pea
 from genesynergy.numerics.columns import standardise
-from genesynergy.pea import curved_null, evidence, interaction, tail
+from genesynergy.pea import curved_null, evidence, interaction, kernels, sequential, tail
 from genesynergy.simulate.pea_outcomes import NULLS, Draw, null_data, simulated_cohort
 
 
@@ -59,21 +59,47 @@ def test_with_many_samples_the_z_score_is_the_classical_one():
     assert table["z_score"].item() == pytest.approx(np.sqrt(np.squeeze(statistic)), rel=0.05)
 
 
-def test_resamples_equal_a_plain_loop(study):
-    design = curved_null.terms(study.pathway.to_numpy(), study.genes.to_numpy()[:, 3:], "linear", True, True)
-    genes, labels = np.tile(np.float32(standardise(study.genes["main"].to_numpy())), (16, 1)), np.tile(study.y, (16, 1))
-    fit, weights = curved_null.fit(design, np.float32(labels), genes), evidence.log_weights(8)
-    result = interaction._score(np.float32(labels), genes, fit, design.directions, weights, None)
-    uniforms = np.random.default_rng(0).random((2000, 200), np.float32)
-    fast = interaction._resample(result.terms, fit.probability, result.traces, weights, np.array([0]), uniforms)[0]
+def test_scores_and_resamples_equal_plain_algebra(study):
+    members, covariates = kernels.members(study.pathway.to_numpy()), study.genes.to_numpy()[:, 3:]
+    design = curved_null.terms(members, covariates, covariates[:, :0], "linear", True)
+    genes, labels = np.float32([standardise(study.genes["main"].to_numpy())]), np.float32([study.y])
+    fit = curved_null.full(design, labels, genes, np.zeros((1, 0)))
+    fast = interaction.score(labels, genes, fit, design, with_terms=True)
 
-    probability, terms = np.asarray(fit.probability[0]), np.asarray(result.terms[0], float)
-    scores = np.array([((row < probability) - probability) @ terms for row in uniforms])
-    single = 2 * stats.norm.sf(np.abs(scores))
-    kernel = 2 * stats.norm.sf(evidence.chi_square_z(np.sum(scores[:, 3:32] ** 2, axis=1), np.array(result.traces[0])))
-    parts = np.column_stack([single[:, :3], kernel, single[:, 32:].min(axis=1)])
-    np.testing.assert_allclose(fast, np.log(np.sum(np.exp(weights) / parts, axis=1)), atol=0.06)
-    np.testing.assert_allclose(scores[:, [0, 1, 2, 32, 39]].std(axis=0), 1, atol=0.06)
+    null, probability = fit.terms[0].T.astype(float), fit.probability[0].astype(float)
+    weights = probability * (1 - probability)
+    products = (genes[0] - np.average(genes[0], weights=weights))[:, None] * design.directions.T
+    solver = np.linalg.solve(null.T * weights @ null + np.diag(1 / fit.variances[0]), null.T)
+    terms = products - null @ (solver * weights) @ products
+    leverage, rest = weights * np.diag(null @ solver), np.eye(200) - weights[:, None] * null @ solver
+    residual = rest @ (study.y - probability + leverage * (0.5 - probability))
+    residual += weights * ((fit.coefficients / fit.variances)[0] @ solver)
+    scores = residual @ products / np.sqrt(max(residual @ residual / (weights @ (1 - leverage)), 1))
+    variances = weights @ terms**2
+    variances[1:9] = variances[1:9].sum()
+    np.testing.assert_allclose(fast.scores[0], scores / np.sqrt(variances), atol=2e-3)
+
+    drawn = np.array([((row < probability) - probability) @ terms for row in sequential.uniforms(0, 0, 200)])
+    drawn, observed = drawn / np.sqrt(variances), fast.scores[0]
+    z = [np.abs(drawn[:, 0]), evidence.chi_square_z(np.sum(drawn[:, 1:9] ** 2, axis=1), fast.traces[0])]
+    plain = np.log(evidence.WEIGHTS @ (0.5 / stats.norm.sf(z)))
+    np.testing.assert_allclose(evidence.statistic(drawn[None, :, :9], fast.traces)[0], plain, atol=0.06)
+    statistic = evidence.statistic(observed[None, None, :9], fast.traces)[0]
+    p_value = interaction._p_values(fast, statistic, 1, sequential.Resampling(256, False, 0))[0]
+    assert p_value == pytest.approx(np.mean(plain >= statistic), abs=0.03)
+
+
+def test_the_rough_fit_spares_most_genes_and_loses_no_hit():
+    random = np.random.default_rng(0)
+    cohort = simulated_cohort(random, 200, 8)
+    draw = Draw(random, cohort, 300)
+    outcomes = draw.outcomes(draw.base + np.linspace(0, 0.8, 300) * draw.gene * draw.some(3))
+    quick, thorough = (default_test(cohort, outcomes, draw.gene, resamples=1000, early_stop=stop) for stop in (1, 0))
+    assert np.sum(thorough < 0.02) > 50
+    np.testing.assert_array_equal(quick[thorough < 0.02], thorough[thorough < 0.02])
+    tests = pea.scan(outcomes[:, 0], cohort.genes, cohort.pathway, cohort.covariates)
+    assert np.mean(tests["resamples"] == 0) > 0.75
+    assert stats.kstest(tests["p_value"], "uniform").statistic < 0.08
 
 
 def test_the_tail_goes_far_below_the_resamples_and_agrees_with_counting(study):
@@ -93,8 +119,9 @@ def test_the_tail_falls_steadily():
     random = np.random.default_rng(0)
     probability, terms = random.beta(1, 4, 200), random.standard_t(5, (200, 40))
     terms /= np.sqrt(probability * (1 - probability) @ terms**2)
-    terms[:, evidence.KERNEL] /= 29**0.5
-    assert np.all(np.diff(tail.log_tail(np.linspace(3, 80, 500), terms, probability, 8)) < 0)
+    terms[:, 1:] /= 39**0.5
+    traces = evidence.traces((terms[:, 1:].T * probability * (1 - probability) @ terms[:, 1:])[None])[0]
+    assert np.all(np.diff(tail.log_tail(np.linspace(3, 80, 500), terms, probability, traces)) < 0)
 
 
 def test_saddlepoints_agree_with_exact_tails():
@@ -123,8 +150,8 @@ def test_an_outlying_sample_changes_little(study):
 
 
 def test_a_fit_that_fails_has_a_status(study, monkeypatch):
-    fit = curved_null.fit
-    monkeypatch.setattr(curved_null, "fit", lambda *args: fit(*args)._replace(converged=np.arange(16) > 0))
+    fit = curved_null.rough
+    monkeypatch.setattr(curved_null, "rough", lambda *args: fit(*args)._replace(converged=np.arange(5) > 0))
     table = pea.scan(**vars(study), resamples=300)
     assert list(table["status"]) == ["diverged", "ok", "ok", "ok", "ok"]
     assert list(table["p_value"].isna()) == [True, False, False, False, False]

@@ -4,7 +4,7 @@ import pytest
 
 from genesynergy import pea
 from genesynergy.numerics.columns import unit_interval
-from genesynergy.pea import kernels, published_null, sequential
+from genesynergy.pea import kernels, published, published_null
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_it_agrees_with_a_plain_version_on_the_same_permutations(members, early_
 
     pathway = unit_interval(pathway)
     null = published_null.fit(y, np.ones((60, 1)), pathway, "two_way")
-    orders = np.asarray(sequential.permutations(0, 0, 60)).T[:200]
+    orders = np.asarray(published.permutations(0, 0, 60)).T[:200]
     for gene, row in zip(unit_interval(genes).T, table.itertuples(), strict=True):
         observed = plain_statistic(y, gene, pathway, null)
         above = sum(plain_statistic(y, gene[order], pathway, null) >= observed for order in orders)

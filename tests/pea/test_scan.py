@@ -8,7 +8,7 @@ import pytest
 from genesynergy import pea
 from genesynergy.errors import InputError
 
-METHODS = ["interaction", "published", "lrt"]
+METHODS = ["interaction", "coupling", "published", "lrt"]
 
 
 def scan(study, method="interaction", **changes):

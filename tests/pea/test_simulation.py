@@ -30,8 +30,9 @@ def test_a_small_study_has_a_summary_and_figures():
     repeats = pea_study.run(settings | {"resamples": 256}, 0)
     summary = pea_study.summarise(repeats)
     interacting = summary.query("odds_ratio == 2")
-    assert list(interacting["repeats"]) == [3] * 6
-    assert interacting[["auc", "beta_mean"]].notna().all(axis=None)
+    assert list(interacting["repeats"]) == [3] * 8
+    assert interacting["auc"].notna().all()
+    assert list(interacting["beta_mean"].notna()) == list(interacting["method"] != "coupling")
     assert (interacting.query("method == 'published'")["auc"] == 1).all()
     panels = {name: len(figure.axes) for name, figure in pea_figures.figures(summary, settings).items()}
     assert panels == {"figure_2": 2, "figure_3": 2, "figure_4": 2, "figure_5": 2, "added_nulls": 1}

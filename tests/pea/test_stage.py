@@ -26,7 +26,7 @@ def results(plan, study, shards=1):
     log_cpm, config = study.genes.join(study.pathway), {"pea": {"resamples": 500, "early_stop": True}, "seed": 0}
     plan.nulls = {unit: plan.regression(unit, log_cpm).published_null() for unit in plan.units("published")}
     tests = pd.concat(stage.run(plan, log_cpm, config, Shard(number, shards)) for number in range(shards))
-    return stage.gather(plan, tests, pd.Series({"up": "UP", "m3": "M3"})).table
+    return stage.gather(plan, tests, pd.Series({"up": "UP", "m3": "M3"}), log_cpm).table
 
 
 def coded(sheet):

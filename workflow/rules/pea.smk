@@ -29,7 +29,7 @@ use rule step as pea_shard with:
     resources:
         mem_mb=growing(2000, 7),
         runtime=growing(15, 0.2 + 7 / SHARDS.pea),
-        gpu=GPUS,
+        gpu=GPUS * ("published" in CONFIG["pea"]["methods"]),
     params:
         step=STEPS.declare("pea_shard", "seed", *(f"pea.{key}" for key in RESAMPLING_KEYS)),
 

@@ -5,12 +5,13 @@ default: {}
 properties:
   methods:
     type: array
-    items: {enum: [interaction, published, lrt]}
+    items: {enum: [interaction, coupling, published, lrt]}
     uniqueItems: true
-    default: [interaction]
+    default: [interaction, coupling]
     description: >-
-      `interaction` tests the interaction itself. Add `published` to reproduce the paper, whose test also responds to
-      main effects, or `lrt` for its baseline. `[]` skips PEA.
+      `interaction` asks whether the pathway's link to the class depends on the gene, and `coupling` whether the gene
+      follows the pathway differently in the two classes. Add `published` to reproduce the paper, whose test also
+      responds to main effects, or `lrt` for its baseline. `[]` skips PEA.
   genes:
     type: [string, array]
     items: {type: [string, integer]}
@@ -37,16 +38,17 @@ properties:
       How a pathway's members act together. Unset, it is `linear` for `interaction` and `two_way` for `published`.
       The others suit a gene that changes how members act on each other.
   resamples:
-    type: integer
+    type: [integer, "null"]
     minimum: 100
     maximum: 100000000
-    default: 50000
+    default: 10000
     description: >-
-      The most resamples for one test. The smallest `published` p-value is 2 / resamples; `interaction` has no such floor.
+      The most resamples for one test. Unset, it is 50,000 for `published`, whose smallest p-value is 2 / resamples, and
+      10,000 for `interaction`, which has no such floor. `coupling` and `lrt` need none.
   early_stop:
     type: boolean
     default: true
-    description: Stop resampling a gene once its p-value is known to be large. Without it a scan is many times slower.
+    description: Stop work on a gene once its p-value is known to be large. Without it a scan is many times slower.
   min_class_size:
     type: integer
     minimum: 2

@@ -1,4 +1,4 @@
-"""Tests of gene × pathway interaction on a binary outcome (Shao et al. 2019). See docs/pea.md."""
+"""Tests of gene × pathway interaction (Shao et al. 2019) and coupling in two classes. See docs/pea.md."""
 
 from genesynergy.pea.api import scan
 from genesynergy.pea.kernels import pathway_score

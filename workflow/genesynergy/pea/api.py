@@ -1,33 +1,40 @@
-"""`scan`: one pathway against many genes, by any of the three methods."""
+"""`scan`: one pathway against many genes, by any of the methods."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from genesynergy.errors import check_choice, check_whole
+from genesynergy.errors import InputError, check_choice, check_whole
 from genesynergy.numerics import columns
 from genesynergy.numerics.columns import Matrix
-from genesynergy.pea import arguments, published_null
+from genesynergy.pea import arguments, coupling, curved_null, interaction, lrt, published_null
+from genesynergy.pea.factors import StudyFactors, own_score
 from genesynergy.pea.kernels import KERNELS
-from genesynergy.pea.pairing import Pairing
+from genesynergy.pea.sequential import Resampling
+from genesynergy.pea.strata import Pairing, find
 
-DEFAULT_KERNELS = {"interaction": "linear", "published": "two_way", "lrt": "linear"}
+DEFAULT_KERNELS = {"interaction": "linear", "coupling": "linear", "published": "two_way", "lrt": "linear"}
 # A gene says too little about an interaction unless this many samples, and this share, differ from its median.
 FEWEST_DIFFERING, SMALLEST_SHARE = 5, 0.05
 
 
 class Regression(NamedTuple):
-    """All that a scan needs but the genes. `pathway` and `covariates` are samples × columns, as numbers."""
+    """All that a scan needs but the genes. `pathway`, `covariates` and `factors` are samples × columns, as numbers.
+
+    `depths` are the libraries' sizes, if the genes are log2(CPM + 1).
+    """
 
     y: Matrix
     pathway: pd.DataFrame
     covariates: pd.DataFrame
+    strata: np.ndarray
+    factors: Matrix
     method: str
     kernel: str
     intercept: bool
     rescale: bool
-    pairing: Pairing | None = None
+    depths: Matrix | None = None
 
     @property
     def fixed(self) -> Matrix:
@@ -50,7 +57,10 @@ def scan(
     seed: int = 0,
     *,
     kernel: str | None = None,
-    resamples: int = 50_000,
+    strata: Any = None,
+    background: Any = None,
+    depths: Any = None,
+    resamples: int | None = None,
     early_stop: bool = True,
     intercept: bool = True,
     rescale: bool = True,
@@ -61,12 +71,16 @@ def scan(
         y: 0 for a control and 1 for a case.
         genes: samples × genes, as log expression. A numeric or 0/1 exposure may stand in a gene's place.
         pathway: samples × members, as log expression.
-        covariates: samples × covariates. Text and categories become indicators.
-        method: "interaction", "published" (Shao et al. 2019) or "lrt".
+        covariates: samples × covariates. Text and categories become indicators, or strata if their levels are small.
+        method: "interaction", "coupling", "published" (Shao et al. 2019) or "lrt".
         seed: seeds the resamples.
         kernel: "linear", "two_way", "polynomial" or "gaussian". Unset, "two_way" for "published", else "linear".
-        resamples: the most for one gene.
-        early_stop: stop resampling a gene once its p-value is known to be large.
+        strata: each sample's subject or batch, to condition on. It may be missing for a sample that is in none.
+        background: samples × the study's genes, as log expression. Its study-wide factors are taken out of the pathway
+            and allowed for. Columns that are the pathway's, by their values, do not count.
+        depths: the libraries' sizes, if `genes` are log2(CPM + 1). The tests then allow for depth and low counts.
+        resamples: the most for one gene. Unset, 50,000 for "published", else 10,000.
+        early_stop: stop work on a gene once its p-value is known to be large.
         intercept: whether the model has one.
         rescale: scale each gene to [0, 1] for "published", and to unit variance otherwise.
 
@@ -76,85 +90,120 @@ def scan(
     """
     check_choice("method", method, DEFAULT_KERNELS)
     check_choice("kernel", kernel or "linear", KERNELS)
-    check_whole("resamples", resamples, 1)
+    check_whole("resamples", most_resamples(method, resamples), 1)
     check_whole("seed", seed, 0)
-    y, genes, pathway, covariates = arguments.tables(y, genes, pathway, covariates)
-    model = prepare(y.iloc[:, 0].to_numpy(), pathway, covariates, method, kernel, intercept, rescale)
+    given = arguments.tables(y, genes, pathway, covariates, strata, background, depths)
+    model = prepare(given.y, given.pathway, given.covariates, given.strata, method, kernel, intercept, rescale)
+    if given.depths is not None and (given.genes.to_numpy() < 0).any():
+        raise InputError("With `depths`, `genes` must be log2(CPM + 1), but some are negative. Leave `depths` out.")
+    if given.background is not None:
+        study = StudyFactors.of(given.background, model.y, model.covariates.to_numpy())
+        model = model._replace(factors=study.outside(arguments.among(given.background, given.pathway)))
     null = model.published_null() if method == "published" else None
-    return run(model, genes, null, resamples, early_stop, seed)
+    return run(model._replace(depths=given.depths), given.genes, null, resamples, early_stop, seed)
+
+
+def most_resamples(method: str, resamples: int | None) -> int:
+    """The published test needs many, as its p-value has no tail beyond them."""
+    return resamples if resamples is not None else 50_000 if method == "published" else 10_000
 
 
 def prepare(
     y: Matrix,
     pathway: pd.DataFrame,
     covariates: pd.DataFrame,
+    subjects: pd.Series,
     method: str,
     kernel: str | None,
     intercept: bool,
     rescale: bool,
 ) -> Regression:
-    """The model, without the covariates that repeat earlier ones."""
-    values = covariates.to_numpy(float)
-    kept = columns.independent(columns.standardise(values) if intercept else values)
-    kernel = kernel or DEFAULT_KERNELS[method]
-    return Regression(y, pathway, covariates.iloc[:, kept].astype(float), method, kernel, intercept, rescale)
+    """The model, as yet without factors. `covariates` are numbers and categories, and those that repeat are left out.
+
+    The published test conditions only on the subjects. Least squares bears indicators well, so `coupling` takes one
+    column of strata, and does not lose the samples that crossing several would leave alone.
+    """
+    strata, rest = find(covariates.iloc[:, : 0 if method == "published" else None], subjects, method != "coupling")
+    numbers = columns.design_matrix(covariates if method == "published" else rest).astype(float)
+    kept = columns.independent(columns.standardise(numbers.to_numpy()) if intercept else numbers.to_numpy())
+    options = method, kernel or DEFAULT_KERNELS[method], intercept, rescale
+    return Regression(y, pathway, numbers.iloc[:, kept], strata, np.empty((len(y), 0)), *options)
 
 
 def run(
     model: Regression,
     genes: pd.DataFrame,
     null: published_null.Null | None,
-    resamples: int,
+    resamples: int | None,
     early_stop: bool,
     seed: int,
 ) -> pd.DataFrame:
     """`scan` on checked input. `null` is the published method's fit, which many calls can share."""
-    values, covariates = genes.to_numpy(float), model.covariates.to_numpy()
-    status = _gene_status(values, covariates)
+    # Samples run along memory, so that a gene's sums are rounded alike whatever its neighbours.
+    rows, covariates = np.ascontiguousarray(genes.to_numpy(float).T), model.covariates.to_numpy()
+    status = _gene_status(rows, covariates)
     if not columns.varies(model.pathway.to_numpy()).any():
         status[:] = "constant_pathway"
     elif model.method == "published" and null is None:
         status[:] = "diverged"
     tested = np.flatnonzero(status == "ok")
 
-    table = pd.DataFrame({"statistic": np.nan, "p_value": np.nan, "status": status})
+    table = pd.DataFrame(index=range(len(status)))
     if len(tested):
-        results, beta = _test(model, np.asfortranarray(values[:, tested]), null, resamples, early_stop, seed)
-        estimates = pd.DataFrame(beta[:, : covariates.shape[1]], columns=model.covariates.columns).add_prefix("beta_")
-        table = results.join(estimates).set_axis(tested).reindex(table.index).combine_first(table)
-        table = table[list(dict.fromkeys(["statistic", "p_value", *results, *estimates]))]
+        resampling = Resampling(most_resamples(model.method, resamples), early_stop, seed)
+        results, beta = _test(model, rows[tested], null, resampling)
+        estimates = {f"beta_{name}": values for name, values in zip(model.covariates, beta.T, strict=False)}
+        table, status[tested] = results.assign(**estimates).set_axis(tested).reindex(table.index), results["status"]
+    table = table.reindex(columns=list(dict.fromkeys(["statistic", "p_value", "status", *table]))).assign(status=status)
     return table.set_axis(genes.columns.set_names("gene"))
 
 
 def _test(
-    model: Regression, genes: Matrix, null: published_null.Null | None, resamples: int, early_stop: bool, seed: int
+    model: Regression, genes: Matrix, null: published_null.Null | None, resampling: Resampling
 ) -> tuple[pd.DataFrame, Matrix]:
-    """The method's own table, and its coefficients of the covariates."""
-    # Imported here, so that what needs only the package's light parts does not wait for JAX.
-    from genesynergy.pea import curved_null, interaction, lrt, published, sequential
-
-    pathway, covariates = model.pathway.to_numpy(), model.covariates.to_numpy()
-    resampling = sequential.Resampling(resamples, early_stop, seed)
+    """The method's own table for genes in rows, and its coefficients of the covariates, if it has any."""
+    pathway, covariates, members = model.pathway.to_numpy(), model.covariates.to_numpy(), model.pathway.columns
+    pairing = Pairing.of(model.strata, model.y)
     if null is not None:
-        table = published.test(
-            model.published_scale(genes), model.published_scale(pathway), null, resampling, model.pairing
-        )
+        # Imported here, so that no other method waits for JAX.
+        from genesynergy.pea import published
+
+        scaled = model.published_scale(genes.T), model.published_scale(pathway)
+        table = published.test(*scaled, null, resampling, pairing)
         return table.assign(tau=null.tau), np.tile(null.beta, (len(table), 1))
     if model.method == "lrt":
-        return lrt.test(model.y, genes, pathway, model.fixed, model.pairing)
-    terms = curved_null.terms(pathway, covariates, model.kernel, model.intercept, model.rescale, model.pairing)
-    table, beta = interaction.test(model.y[:, None], genes, terms, model.pathway.columns, resampling)
-    return table, beta / np.where(columns.varies(covariates), covariates.std(axis=0), np.nan)
+        return lrt.test(model.y, genes.T, pathway, model.fixed, pairing)
+    own, none = own_score(pathway, model.factors, model.y, model.rescale), np.empty((len(genes), 0))
+
+    def untested(status: str) -> pd.DataFrame:
+        return pd.DataFrame({"status": status}, range(len(genes)))
+
+    if not own.score.any():
+        return untested("constant_pathway"), none
+    if model.method == "coupling":
+        if _gene_status(model.y[None], covariates)[0] == "collinear":
+            return untested("separated"), none
+        if (shared := coupling.terms(model.y, own, covariates, model.factors, model.strata)) is None:
+            return untested("too_few_samples"), none
+        return coupling.test(genes, shared, members, model.depths).assign(own_share=own.share), none
+    # Shallow libraries are noisier, and noise that differs by class is an interaction unless the depth is allowed for.
+    depth = [] if model.depths is None or np.ptp(model.depths) == 0 else [columns.standardise(np.log(model.depths))]
+    factors = np.column_stack([model.factors, *depth])
+    terms = curved_null.terms(own.members, covariates, factors, model.kernel, model.intercept, pairing)
+    table, beta = interaction.test(model.y[None], genes, terms, members, resampling)
+    spread = np.where(columns.varies(covariates), covariates.std(axis=0), np.nan)[: beta.shape[1]]
+    return table.assign(own_share=own.share), beta[:, : len(spread)] / spread
 
 
 def _gene_status(genes: Matrix, covariates: Matrix) -> np.ndarray:
-    """For each gene "ok", or why no method can test it."""
-    differing = (genes != np.median(genes, axis=0)).sum(axis=0)
-    basis = np.linalg.qr(columns.standardise(covariates))[0]
-    explained = np.square(basis.T @ columns.standardise(genes)).sum(axis=0) / len(genes)
+    """For each row "ok", or why no method can test it."""
+    ordered, samples = np.sort(genes, axis=1), genes.shape[1]
+    differing = (ordered != ordered[:, (samples - 1) // 2 : samples // 2 + 1].mean(axis=1, keepdims=True)).sum(axis=1)
+    centred = genes - genes.mean(axis=1, keepdims=True)
+    explained = np.square(centred @ np.linalg.qr(columns.standardise(covariates))[0]).sum(axis=1)
     faults = [
-        ~columns.varies(genes),
-        differing < max(FEWEST_DIFFERING, SMALLEST_SHARE * len(genes)),
-        explained > 1 - 1e-6,
+        ~columns.varies(ordered[:, [0, -1]].T),
+        differing < max(FEWEST_DIFFERING, SMALLEST_SHARE * samples),
+        explained > (1 - 1e-6) * np.vecdot(centred, centred),
     ]
     return np.select(faults, ["constant", "sparse", "collinear"], "ok").astype(object)

@@ -1,4 +1,4 @@
-"""The default test's null model: all that the gene, the pathway and the covariates do without gene × pathway.
+"""The null model of `interaction`: all that the gene, the pathway and the covariates do without gene × pathway.
 
 It is a logistic regression with a normal prior on each coefficient, of one of three kinds:
 
@@ -6,66 +6,83 @@ It is a logistic regression with a normal prior on each coefficient, of one of t
 - the kernel's features, the pathway's random effect, which share one estimated variance τ;
 - minor curvature, of which there is much. Each term has its own estimated variance, which amounts to a heavy-tailed
   prior: it costs little power where the term is absent, and is hardly shrunk where it is present.
+
+Samples or outcomes run along the last axis. Each gene's products are calls of their own, so that not even rounding
+depends on the other genes.
 """
 
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.scipy.linalg import solve_triangular
+from numpy.typing import NDArray
 
 from genesynergy.numerics.columns import Matrix, standardise, winsorise
 from genesynergy.pea import kernels
-from genesynergy.pea.pairing import Pairing, contrast
+from genesynergy.pea.strata import Pairing, contrast
 
 LEADING = 3
 FEATURES = 29
+# The score's spline has this many knots, and the null takes its smoothest shapes past the square.
+KNOTS, SHAPES = 9, 4
+# Where a gene's own effect may bend, in SDs.
+GENE_KNOTS = np.array([-0.8, 0, 0.8], np.float32)
+
+# A sample is left out if its members lie further out than this many SDs, in root mean square, plus 1 / their number.
+# One such library bends the null for every gene. Sound samples of platelets reach 2.
+FAR = 2.4
 
 # Prior SDs, in logits for each SD of a term. Those of minor terms and of the random effect are where estimation starts.
 MAIN_SD = 5.0
 SQUARE_SD = 2.0
-MINOR_SD = 0.15
+MINOR_SD = 0.07
 RANDOM_SD = 0.7
 
-# A fit has converged when a step moves the logits by less than this, in root mean square.
-TOLERANCE = 0.02
+# A fit has converged when a step would move the logits by less than this, in root mean square. The scores allow for
+# that last step without taking it.
+TOLERANCE, ROUGH_TOLERANCE = 0.05, 0.2
 MOST_STEPS = 60
 
 
 class Terms(NamedTuple):
-    """What a pathway's genes share. Samples are in rows, and each term is multiplied by its prior SD.
+    """What a pathway's genes share, as terms × samples. Those of the null are multiplied by their prior SDs.
 
-    `main` starts with the covariates. `covariates` are as they enter products. `members` are standardised.
-    `directions` are what the gene is multiplied by: the LEADING components, the kernel's FEATURES, the members, and
-    zeros up to a multiple of 128, as each width is compiled anew.
+    `main` starts with the covariates. `partners` are the covariates and factors as they enter products with the gene.
+    `directions` are what the gene is multiplied by: the score, the kernel's features, then the standardised members.
     """
 
-    main: jax.Array
-    features: jax.Array
-    minor: jax.Array
-    covariates: jax.Array
-    directions: jax.Array
-    members: Matrix
+    main: NDArray
+    features: NDArray
+    minor: NDArray
+    partners: NDArray
+    directions: NDArray
+    factors: Matrix
     pairing: Pairing | None
+
+    @property
+    def members(self) -> NDArray:
+        return self.directions[1 + len(self.features) :]
 
 
 class Fit(NamedTuple):
-    """One gene's null model. `whitened` is DL⁻ᵀ, for terms D and LLᵀ = DᵀWD + the prior's precision."""
+    """Each gene's null model. `variances` are the prior's, `covariance` the posterior's, `step` Newton's next."""
 
-    probability: jax.Array
-    coefficients: jax.Array
-    whitened: jax.Array
-    converged: jax.Array
+    terms: NDArray
+    probability: NDArray
+    coefficients: NDArray
+    variances: NDArray
+    covariance: NDArray
+    step: NDArray
+    converged: NDArray
 
 
 def terms(
-    pathway: Matrix, covariates: Matrix, kernel: str, intercept: bool, rescale: bool, pairing: Pairing | None = None
+    members: Matrix, covariates: Matrix, factors: Matrix, kernel: str, intercept: bool, pairing: Pairing | None = None
 ) -> Terms:
-    members = kernels.members(pathway, rescale)
+    """`members` are centred, and without the factors."""
+    members = members / np.sqrt(members.var(axis=0).sum())
     linear = kernels.features(members, "linear", FEATURES)
     features = linear if kernel == "linear" else kernels.features(members, kernel, FEATURES)
-    features = features / np.sqrt(features.var(axis=0).sum())
+    features = features[:, features.any(axis=0)] / np.sqrt(features.var(axis=0).sum())
     leading = standardise(linear[:, :LEADING])
     # A component that holds less of the pathway's variance is expected to do less.
     weight = np.sqrt(linear[:, :LEADING].std(axis=0) / linear[:, 0].std())
@@ -75,79 +92,101 @@ def terms(
     # Many covariates, such as the levels of a batch, share the prior variance that two would have.
     shared = tamed / np.sqrt(max(tamed.shape[1] / 2, 1))
 
-    constant = np.full(len(pathway), 2.0 * intercept)
-    main = MAIN_SD * np.column_stack([standardise(covariates), constant, leading * weight**2])
+    constant = np.full(len(members), 2.0 * intercept)
+    main = MAIN_SD * np.column_stack([standardise(covariates), constant, leading * weight**2, factors])
     main = np.column_stack([main, SQUARE_SD * products[:, 0]])
-    crossed = ((leading * weight**2)[:, :, None] * shared[:, None]).reshape(len(pathway), -1)
-    squares = (tamed * shared - np.mean(tamed * shared, axis=0)) / 2
-    minor = np.column_stack([products[:, 1:], 1.5 * crossed, squares, _higher_powers(leading[:, 0])])
+    crossed = ((leading * weight**2)[:, :, None] * shared[:, None]).reshape(len(members), -1)
+    squares = np.column_stack([tamed * shared, factors**2])
+    curved = [products[:, 1:], 1.5 * crossed, 1.5 * leading[:, :1] * factors, (squares - squares.mean(axis=0)) / 2]
+    minor = np.column_stack([*curved, _shapes(leading[:, 0])])
 
-    members = standardise(members)
-    directions = np.column_stack([leading, features, members])
-    directions = np.pad(directions, [(0, 0), (0, -directions.shape[1] % 128)])
-    parts = main, RANDOM_SD * features, MINOR_SD * minor, shared, directions
-    return Terms._make([*(jax.device_put(part.astype(np.float32)) for part in parts), members, pairing])
+    directions = np.column_stack([leading[:, 0], features, standardise(members)])
+    parts = main, RANDOM_SD * features, MINOR_SD * minor, np.column_stack([shared, factors]), directions
+    near = np.sqrt(np.mean(standardise(members) ** 2, axis=1)) <= FAR + 1 / members.shape[1]
+    if not near.all():
+        first, second = pairing or (np.arange(len(near)),) * 2
+        pairing = Pairing(*(ends[near[first] & near[second]] for ends in (first, second)))
+    return Terms._make([*(np.ascontiguousarray(part.T, np.float32) for part in parts), factors, pairing])
 
 
-def _higher_powers(score: Matrix) -> Matrix:
-    """Orthogonal polynomials of degree 3 to 5 in the pathway's score, each of variance 1.
+def _shapes(score: Matrix) -> Matrix:
+    """The smoothest curves of a spline in the pathway's score that its line and square lack, each of variance 1.
 
     Genes that do interact flatten the pathway's effect at its extremes. A null that missed this would be too sure of
     those samples, and overstate every other gene's evidence.
     """
-    return np.linalg.qr(np.vander(score, 6, increasing=True))[0][:, 3:] * np.sqrt(len(score))
+    powers, bends = np.linalg.qr(np.vander(score, 3))[0], kernels.bends(score, KNOTS)
+    left, sizes, _ = np.linalg.svd(bends - powers @ (powers.T @ bends), full_matrices=False)
+    return (left * (sizes > 1e-6))[:, :SHAPES] * np.sqrt(len(score))
 
 
-def fit(design: Terms, outcomes: np.ndarray, genes: np.ndarray) -> Fit:
-    """Fit each row of `genes` (standardised) with that row of `outcomes`."""
+def without_gene(design: Terms, outcomes: NDArray) -> NDArray:
+    """The coefficients of the main terms for each row of `outcomes`, from which the genes' fits start."""
+    terms = _stack([design.main], len(outcomes), design.pairing)
+    return _newton(terms, outcomes, np.zeros((len(outcomes), 0)), len(design.main), 0, ROUGH_TOLERANCE).coefficients
+
+
+def rough(design: Terms, outcomes: NDArray, genes: NDArray, start: NDArray) -> Fit:
+    """Fit each row of `genes` (standardised) with that row of `outcomes`, by the main terms alone."""
+    terms = _stack([design.main, _main(genes)], len(genes), design.pairing)
+    return _newton(terms, outcomes, start, terms.shape[1], 0, ROUGH_TOLERANCE)
+
+
+def full(design: Terms, outcomes: NDArray, genes: NDArray, start: NDArray) -> Fit:
+    """The same by all terms."""
     # A gene times the member that it resembles most is close to that member's square, so the null needs that too.
-    nearest = design.members.T[np.abs(genes @ design.members).argmax(axis=1)].astype(np.float32)
-    return _fit_each(
-        outcomes, genes, nearest, design.main, design.features, design.minor, design.covariates, design.pairing
-    )
+    nearest = design.members[np.abs(design.members @ genes[:, :, None]).argmax(axis=1)]
+    bends = np.abs(genes[:, None] - GENE_KNOTS[:, None])
+    bends -= bends.mean(axis=2, keepdims=True)
+    own = np.hstack([genes[:, None] * design.partners, nearest, (nearest**2 - 1) / 2**0.5, 2 * bends])
+    parts = [design.main, _main(genes), design.features, design.minor, MINOR_SD * own]
+    terms = _stack(parts, len(genes), design.pairing)
+    return _newton(terms, outcomes, start, len(design.main) + 2, len(design.features), TOLERANCE)
 
 
-def _fit_one(
-    y: jax.Array,
-    gene: jax.Array,
-    nearest: jax.Array,
-    main: jax.Array,
-    features: jax.Array,
-    minor: jax.Array,
-    covariates: jax.Array,
-    pairing: Pairing | None,
-) -> Fit:
-    """The posterior mode, by Newton's steps. Each step also moves the variances to MacKay's (1992) estimates."""
-    main = jnp.column_stack([main, MAIN_SD * gene, SQUARE_SD * (gene**2 - 1) / 2**0.5])
-    own = jnp.column_stack([gene[:, None] * covariates, nearest, (nearest**2 - 1) / 2**0.5])
-    terms = contrast(jnp.hstack([main, features, minor, MINOR_SD * own]), pairing)
-    position = np.arange(terms.shape[1]) - main.shape[1]
-    is_main, is_feature = position < 0, (position >= 0) & (position < FEATURES)
-    identity = jnp.eye(len(position), dtype=terms.dtype)
-
-    def step(state: tuple) -> tuple:
-        coefficients, eta, variances, _, _, steps = state
-        probability = jax.nn.sigmoid(eta)
-        weighted = terms.T * jnp.sqrt(probability * (1 - probability))
-        cholesky = jax.lax.linalg.cholesky(weighted @ weighted.T + identity / variances, symmetrize_input=False)
-        root = solve_triangular(cholesky, identity, lower=True)
-        move = (root @ ((y - probability) @ terms - coefficients / variances)) @ root
-        shift = terms @ move
-        change = jnp.sqrt(jnp.mean(shift**2))
-        length = jnp.minimum(1, 2 / change)
-        coefficients, eta = coefficients + length * move, eta + length * shift
-
-        # Squared coefficients over their degrees of freedom, with one more degree for the starting value.
-        squares, degrees = coefficients**2, 1 - jnp.sum(root**2, axis=0) / variances
-        squares, degrees = (jnp.where(is_feature, jnp.sum(part * is_feature), part) for part in (squares, degrees))
-        return coefficients, eta, jnp.where(is_main, 1, (squares + 1) / (degrees + 1)), root, change, steps + 1
-
-    ones = jnp.ones(len(position), terms.dtype)
-    start = (0 * ones, jnp.zeros_like(y), ones, identity, jnp.array(jnp.inf, terms.dtype), 0)
-    coefficients, eta, _, root, change, _ = jax.lax.while_loop(
-        lambda state: (state[-2] > TOLERANCE) & (state[-1] < MOST_STEPS), step, start
-    )
-    return Fit(jax.nn.sigmoid(eta), coefficients, terms @ root.T, change <= TOLERANCE)
+def _main(genes: NDArray) -> NDArray:
+    return np.stack([MAIN_SD * genes, SQUARE_SD * (genes**2 - 1) / 2**0.5], axis=1)
 
 
-_fit_each = jax.jit(jax.vmap(_fit_one, (0, 0, 0, None, None, None, None, None)))
+def _stack(parts: list[NDArray], genes: int, pairing: Pairing | None) -> NDArray:
+    """Genes × terms × outcomes, from terms that the genes share and terms of their own."""
+    return contrast(np.hstack([np.broadcast_to(part, (genes, *part.shape[-2:])) for part in parts]), pairing, axis=2)
+
+
+def _newton(terms: NDArray, outcomes: NDArray, start: NDArray, main: int, features: int, tolerance: float) -> Fit:
+    """The posterior mode, by Newton's steps. Each step also moves the variances to MacKay's (1992) estimates.
+
+    `terms` begin with this many `main` terms and `features`, and `start` has the first coefficients.
+    """
+    count, width, length = terms.shape
+    shapes = (length,), (width,), (width,), (width, width), (width,)
+    fit = Fit(terms, *(np.zeros((count, *shape), np.float32) for shape in shapes), np.zeros(count, bool))  # type: ignore[call-arg, arg-type]
+    fit.coefficients[:, : start.shape[1]] = start
+    active, variances, diagonal = np.arange(count), np.ones((count, width), np.float32), np.arange(width)
+    for _ in range(MOST_STEPS):
+        coefficients = fit.coefficients[active]
+        probability = 0.5 + 0.5 * np.tanh((coefficients[:, None] @ terms)[:, 0] / 2)
+        precision = (terms * (probability * (1 - probability))[:, None]) @ terms.mT
+        precision[:, diagonal, diagonal] += 1 / variances
+        covariance = np.linalg.inv(precision)
+        gradient = (terms @ (outcomes - probability)[:, :, None]) - (coefficients / variances)[:, :, None]
+        step = (covariance @ gradient)[:, :, 0]
+        change = np.sqrt(np.mean((step[:, None] @ terms)[:, 0] ** 2, axis=1))
+        fit.probability[active], fit.covariance[active], fit.step[active] = probability, covariance, step
+        coefficients += step * (2 / np.maximum(change, 2))[:, None]
+
+        fit.variances[active] = before = variances.copy()
+        if width > main:
+            # Squared coefficients over their degrees of freedom, with one more degree for the starting value.
+            squares, degrees = coefficients**2, 1 - covariance[:, diagonal, diagonal] / variances
+            for part in squares, degrees:
+                part[:, main : main + features] = part[:, main : main + features].sum(axis=1, keepdims=True)
+            variances[:, main:] = ((squares + 1) / (degrees + 1))[:, main:]
+        # A term that is there can start with so small a variance that the first steps hardly move it.
+        fit.converged[active] = done = (change <= tolerance) & np.all(variances < 1.3 * before, axis=1)
+        fit.coefficients[active[~done]] = coefficients[~done]
+        if done.all():
+            break
+        if done.any():
+            active, terms, outcomes, variances = (part[~done] for part in (active, terms, outcomes, variances))
+    return fit

@@ -1,42 +1,48 @@
-"""The default test's statistic: the log of Σ weight / p over five tests of one gene's scores.
+"""The statistic of `interaction`: the log of Σ weight / p over two tests of one gene's scores.
 
-The tests are the gene × each of the three leading components, the kernel's quadratic form, and the best single member.
-Their p-values here are quick approximations that only set the scale; resampling gives the sum its p-value.
+The tests are the gene × the pathway's score, and the kernel's quadratic form. Their p-values here are quick
+approximations that only set the scale; resampling gives the sum its p-value. The best single member joins afterwards.
 """
 
-from typing import Any
-
-import jax.numpy as jnp
 import numpy as np
+from numpy.typing import NDArray
 
-from genesynergy.pea.curved_null import FEATURES, LEADING
-
-KERNEL = slice(LEADING, LEADING + FEATURES)
-MEMBERS = slice(LEADING + FEATURES, None)
-
-
-def log_weights(members: int) -> np.ndarray:
-    """Of the components, the kernel and each member. Most goes to the first component, the pathway's activity."""
-    return np.log([0.8, 0.01, 0.01, 0.1, 0.08 / members]).astype(np.float32)
+# Of the score and of the kernel.
+WEIGHTS = np.array([0.15, 0.85], np.float32)
+# The part of the level that is spent on the best single member.
+MEMBER_WEIGHT = 0.05
 
 
-def statistic(scores: Any, traces: Any, weights: Any) -> Any:
-    """From scores (rows × directions), which have variance 1 outside the kernel's columns."""
-    quadratic = chi_square_z(jnp.sum(scores[:, KERNEL] ** 2, axis=1), traces, jnp)
-    z = jnp.vstack([jnp.abs(scores[:, :LEADING]).T, quadratic, jnp.abs(scores[:, MEMBERS]).max(axis=1)])
-    parts = surprise(z, jnp) + weights[:, None]
-    top = parts.max(axis=0)
-    return top + jnp.log(jnp.exp(parts - top).sum(axis=0))
+def statistic(scores: NDArray, traces: NDArray) -> NDArray:
+    """Genes × draws, from scores (genes × draws × directions) of which the first has variance 1, and genes × traces."""
+    quadratic = np.einsum("gdk,gdk->gd", scores[:, :, 1:], scores[:, :, 1:])
+    parts = surprise(np.abs(scores[:, :, 0])), surprise(chi_square_z(quadratic, traces.T[:, :, None]))
+    first, second = (part + weight for part, weight in zip(parts, np.log(WEIGHTS), strict=True))
+    return np.maximum(first, second) + np.log1p(np.exp(-np.abs(first - second)))
 
 
-def surprise(z: Any, xp: Any = np) -> Any:
+def traces(covariance: NDArray) -> NDArray:
+    """Genes × (Σλ, Σλ², Σλ³), for the eigenvalues of each gene's matrix."""
+    powers = [np.einsum("gkk->gk", covariance), covariance**2, covariance @ covariance * covariance]
+    return np.column_stack([np.ascontiguousarray(power).reshape(len(covariance), -1).sum(axis=1) for power in powers])
+
+
+def with_best_member(p_value: NDArray, single: NDArray, members: int) -> NDArray:
+    """The p-value of both, by Šidák's rule with weights. `single` is that of the best member as if it were alone."""
+    if members == 1:
+        return p_value
+    logs = np.log1p(-np.minimum([p_value, single], 1 - 1e-16))
+    return -np.expm1(np.maximum(logs[0] / (1 - MEMBER_WEIGHT), logs[1] * members / MEMBER_WEIGHT))
+
+
+def surprise(z: NDArray) -> NDArray:
     """Near −log P(|Z| > z), for z ≥ 0: exact at 0 and in the limit."""
-    return z**2 / 2 + xp.log((z + xp.sqrt(z**2 + 8 / np.pi)) * (np.pi / 8) ** 0.5)
+    return z**2 / 2 + np.log((z + np.sqrt(z**2 + 8 / np.pi)) * (np.pi / 8) ** 0.5)
 
 
-def chi_square_z(quadratic: Any, traces: Any, xp: Any = np) -> Any:
+def chi_square_z(quadratic: NDArray, traces: NDArray) -> NDArray:
     """A z ≥ 0 about as rare as `quadratic` is for Σ λ χ²₁, by the gamma with its moments. `traces`: Σλ, Σλ², Σλ³."""
     first, second, third = traces
     df = second**3 / third**2
-    ratio = xp.maximum((quadratic - first) * second / third / df + 1, 1)
-    return xp.sqrt(df * xp.maximum(ratio - 1 - xp.log(ratio), 0)) + xp.minimum(ratio - 1, 1) / xp.sqrt(2 * df)
+    ratio = np.maximum((quadratic - first) * second / third / df + 1, 1)
+    return np.sqrt(df * np.maximum(ratio - 1 - np.log(ratio), 0)) + np.minimum(ratio - 1, 1) / np.sqrt(2 * df)

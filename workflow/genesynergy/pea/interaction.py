@@ -1,150 +1,229 @@
-"""The default test: scores of gene × pathway against the curved null, resampled from that null's fit."""
+"""`interaction`: scores of gene × pathway against the curved null, resampled from that null's fit.
+
+Every gene is first scored against the null's main terms. Only those that come near significance get the full fit and
+resampling, which cost ten times as much. Genes are in rows throughout.
+"""
 
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import ndtr
 
 from genesynergy.numerics.columns import Matrix, standardise, winsorise
-from genesynergy.pea import curved_null, evidence, sequential, tail
-from genesynergy.pea.pairing import Pairing, contrast
+from genesynergy.pea import curved_null, evidence, sequential, table, tail
+from genesynergy.pea.curved_null import Fit, Terms
+from genesynergy.pea.strata import contrast
 
-DRIVERS = 3
+# A gene whose rough p-value is above this keeps it. The full test would seldom bring it down to 0.05.
+NEAR = 0.15
+# From this many effective samples on, the scores are normal as far out as resamples reach, and are drawn as such.
+NORMAL_FROM = 1000
+# Genes × samples at a time, and genes × terms × samples, which should stay in a core's cache.
+CHUNK, BATCH = 2**17, 2**18
 
 
 class Scores(NamedTuple):
-    """One gene's scores. Under the null they are distributed as (y − probability) @ terms (samples × directions)."""
+    """Each gene's z for the score, its scores for the kernel's features, whose variances sum to 1, and its members' z.
 
-    scores: jax.Array
-    statistic: jax.Array
-    terms: jax.Array
-    traces: jax.Array
+    Under the null they are distributed as `terms` (genes × directions × outcomes) @ (y − probability). `terms` has only
+    the best member, and is empty unless it was asked for.
+    """
+
+    scores: NDArray
+    traces: NDArray
+    terms: NDArray
+    probability: NDArray
+    coefficients: NDArray
+    converged: NDArray
 
 
 def test(
-    outcomes: Matrix, genes: Matrix, design: curved_null.Terms, members: pd.Index, resampling: sequential.Resampling
+    outcomes: Matrix, genes: Matrix, design: Terms, members: pd.Index, resampling: sequential.Resampling
 ) -> tuple[pd.DataFrame, Matrix]:
-    """A row for each column of `genes`, and the null's coefficients of the standardised covariates.
+    """A row for each row of `genes`, and the null's coefficients of its main terms, the standardised covariates first.
 
-    `outcomes` is samples × 1, or has a column for each gene.
+    `outcomes` has one row, or one for each gene.
     """
-    # Samples run along memory, so that a gene's sums are rounded alike whatever its neighbours.
-    rows = standardise(winsorise(np.asfortranarray(genes))).T.astype(np.float32)
-    labels = np.broadcast_to(outcomes, genes.shape).T.astype(np.float32)
-    labels = labels if design.pairing is None else labels[:, design.pairing.first]
-    parts = []
-    with jax.default_matmul_precision("highest"):
-        for run in sequential.batches(np.arange(len(rows)), sequential.batch_size(16)):
-            parts.append(_test_batch(labels[run], rows[run], len(set(run)), design, resampling))
-    columns = {name: np.concatenate([part[name] for part in parts])[: len(rows)] for name in parts[0]}
-    z_score, drivers, driver_z, beta = (columns.pop(name) for name in ("z_score", "drivers", "driver_z", "beta"))
-
-    table = pd.DataFrame(columns)
-    weights = evidence.log_weights(len(members))
-    by_score = (
-        evidence.surprise(np.abs(z_score)) + weights[0] >= evidence.surprise(np.abs(driver_z[:, 0])) + weights[-1]
-    )
-    table["direction"] = np.where(np.where(by_score, z_score, driver_z[:, 0]) > 0, "positive", "negative")
-    table["z_score"] = z_score
-    for rank in range(min(DRIVERS, len(members))):
-        table[f"driver_{rank + 1}"] = members[drivers[:, rank]].astype(object)
-        table[f"driver_{rank + 1}_z"] = driver_z[:, rank]
-    return table.where(table["status"] == "ok").assign(status=table["status"]), beta
+    labels = (outcomes if design.pairing is None else outcomes[:, design.pairing.first]).astype(np.float32)
+    if not labels.size or np.ptp(labels, axis=1).max() == 0:
+        return pd.DataFrame({"status": "too_few_samples"}, range(len(genes))), np.full((len(genes), 0), np.nan)
+    start, typical = curved_null.without_gene(design, labels), _typical(design, resampling.seed)
+    labels, start = (np.broadcast_to(part, (len(genes), part.shape[1])) for part in (labels, start))
+    chunks = [
+        _test_chunk(labels[run], _own(genes[run], design.factors), start[run], design, typical, resampling)
+        for run in _runs(len(genes), CHUNK // genes.shape[1])
+    ]
+    beta = np.concatenate([chunk.pop("beta") for chunk in chunks])
+    tests = table.of_chunks(chunks, members)
+    z_score, driver_z = tests["z_score"].to_numpy(), tests["driver_1_z"].to_numpy()
+    lead = np.where(by_score(z_score, driver_z, len(members)), z_score, driver_z)
+    return table.blank_untested(tests.assign(direction=np.where(lead > 0, "positive", "negative"))), beta
 
 
-def _test_batch(
-    labels: np.ndarray, genes: np.ndarray, count: int, design: curved_null.Terms, resampling: sequential.Resampling
-) -> dict[str, np.ndarray]:
-    """Genes in rows; those after the first `count` are padding."""
-    members = design.members.shape[1]
-    weights = jax.device_put(evidence.log_weights(members))
-    fit = curved_null.fit(design, labels, genes)
-    result = _score(labels, genes, fit, design.directions, weights, design.pairing)
-    scores, statistic, probability = (np.asarray(part, float) for part in (*result[:2], fit.probability))
+def by_score(z_score: Matrix, driver_z: Matrix, members: int | Matrix) -> NDArray:
+    """Whether the score is stronger evidence than the best member, and so gives the direction."""
+    odds = np.log(evidence.WEIGHTS[0] * members / evidence.MEMBER_WEIGHT)
+    return evidence.surprise(np.abs(z_score)) + odds >= evidence.surprise(np.abs(driver_z))
 
-    lowest_case = np.where(labels == 1, probability, 1).min(axis=1)
-    separated = lowest_case > np.where(labels == 0, probability, 0).max(axis=1)
-    failed = ~np.asarray(fit.converged) | ~np.isfinite(statistic)
-    status = np.select([separated, failed], ["separated", "diverged"], "ok")
-    observed = np.where((status == "ok") & (np.arange(len(genes)) < count), statistic, np.nan)
 
-    def resample(positions: sequential.Positions, block: int) -> jax.Array:
-        uniforms = sequential.uniforms(resampling.seed, block, labels.shape[1])
-        return _resample(result.terms, fit.probability, result.traces, weights, positions, uniforms)
+def _runs(count: int, size: int) -> list[slice]:
+    return [slice(at, at + max(size, 1)) for at in range(0, count, max(size, 1))]
 
-    counts = sequential.exceedances(resample, observed, resampling, sequential.batch_size(1))
-    p_value = (counts.above + 1) / (counts.drawn + 1)
-    # Past the resample of this rank too few are left to count, and the tail's shape takes over from there.
-    rank = int(np.clip(resampling.resamples // 20, 1, sequential.ENOUGH))
-    for gene in np.flatnonzero((counts.above < rank) & (counts.drawn > 0)):
-        ends = np.array([np.sort(counts.largest[gene])[-rank], observed[gene]])
-        terms = np.asarray(result.terms[gene], float)
-        anchor, beyond = tail.log_tail(ends, terms, probability[gene].clip(1e-9, 1 - 1e-9), members)
-        p_value[gene] = (rank + 1) / (resampling.resamples + 1) * np.exp(max(beyond - anchor, -600))
 
-    singles = scores[:, evidence.MEMBERS][:, :members]
-    drivers = np.argsort(-np.abs(singles), axis=1, kind="stable")[:, :DRIVERS]
+def _own(genes: Matrix, factors: Matrix) -> NDArray:
+    """Standardised, and without the factors, which would otherwise stand in for the gene in its products."""
+    rows = standardise(winsorise(genes.T)).T
+    if factors.shape[1]:
+        basis = np.linalg.qr(standardise(factors))[0]
+        rows = standardise((rows - (rows[:, None] @ basis @ basis.T)[:, 0]).T).T
+    return rows.astype(np.float32)
+
+
+def _typical(design: Terms, seed: int) -> NDArray:
+    """Sorted statistics of a null gene that is independent of the pathway, in a large study."""
+    directions = design.directions[: 1 + len(design.features)] / np.float32(design.directions.shape[1] ** 0.5)
+    covariance = directions[1:] @ directions[1:].T
+    root = np.linalg.qr(directions.T, "r")
+    normal = np.vstack([sequential.normals(seed, block, len(root)) for block in range(16)])
+    return np.sort(evidence.statistic((normal @ root)[None], evidence.traces(covariance[None]))[0])
+
+
+def _test_chunk(
+    labels: NDArray, genes: NDArray, start: NDArray, design: Terms, typical: NDArray, resampling: sequential.Resampling
+) -> dict[str, NDArray]:
+    core, members = 1 + len(design.features), len(design.members)
+    found = _scores(labels, genes, start, design, full=False)
+    statistic = evidence.statistic(found.scores[:, None, :core], found.traces)[:, 0].astype(float)
+    p_value = 1 - np.searchsorted(typical, statistic) / (len(typical) + 1)
+    p_value = evidence.with_best_member(p_value, _best(found.scores[:, core:]), members)
+    status, drawn = _status(found, labels), np.zeros(len(genes), int)
+
+    near = np.flatnonzero((status == "ok") & (p_value <= (NEAR if resampling.early_stop else 1)))
+    if len(near):
+        fine = _scores(labels[near], genes[near], found.coefficients[near], design, full=True)
+        status[near] = _status(fine, labels[near])
+        statistic[near] = evidence.statistic(fine.scores[:, None, :core], fine.traces)[:, 0]
+        observed = np.where(status[near] == "ok", statistic[near], np.nan)
+        p_value[near], drawn[near] = _p_values(fine, observed, members, resampling)
+        found.scores[near], found.probability[near], found.coefficients[near] = (
+            fine.scores,
+            fine.probability,
+            fine.coefficients,
+        )
     return {
         "statistic": statistic,
         "p_value": p_value,
         "status": status,
-        "resamples": counts.drawn,
-        "effective_samples": 4 * np.sum(probability * (1 - probability), axis=1),
-        "z_score": scores[:, 0],
-        "drivers": drivers,
-        "driver_z": np.take_along_axis(singles, drivers, axis=1),
-        "beta": curved_null.MAIN_SD * np.asarray(fit.coefficients)[:, : design.covariates.shape[1]],
+        "resamples": drawn,
+        "effective_samples": _effective(found.probability),
+        "z_score": found.scores[:, 0].astype(float),
+        "beta": curved_null.MAIN_SD * found.coefficients.astype(float),
+    } | table.strongest(found.scores[:, core:])
+
+
+def _best(z: NDArray) -> Matrix:
+    return 2 * ndtr(-np.abs(z).max(axis=1).astype(float))
+
+
+def _effective(probability: NDArray) -> Matrix:
+    return 4 * np.sum(probability * (1 - probability), axis=1, dtype=float)
+
+
+def _status(found: Scores, labels: NDArray) -> NDArray:
+    lowest_case = np.where(labels == 1, found.probability, 1).min(axis=1)
+    separated = lowest_case > np.where(labels == 0, found.probability, 0).max(axis=1)
+    failed = ~found.converged | ~np.isfinite(found.scores).all(axis=1)
+    return np.select([separated, failed], ["separated", "diverged"], "ok")
+
+
+def _scores(labels: NDArray, genes: NDArray, start: NDArray, design: Terms, full: bool) -> Scores:
+    fit = curved_null.full if full else curved_null.rough
+    width = len(design.main) + full * (len(design.features) + len(design.minor))
+    parts = [
+        score(labels[run], genes[run], fit(design, labels[run], genes[run], start[run]), design, full)
+        for run in _runs(len(genes), BATCH // (width * genes.shape[1]))
+    ]
+    return Scores._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def score(y: NDArray, genes: NDArray, fit: Fit, design: Terms, with_terms: bool) -> Scores:
+    """Efficient scores of gene × direction: each product, less its weighted ridge regression on the null's terms."""
+    core, pairing = 1 + len(design.features), design.pairing
+    variance = (fit.probability * (1 - fit.probability)).clip(1e-12)
+    root = np.sqrt(variance)
+    # Centred where the information is, a product leans least on the main effects that were shrunk.
+    middle = genes if pairing is None else (genes.take(pairing.first, 1) + genes.take(pairing.second, 1)) / 2
+    centred = genes - np.sum(variance * middle, axis=1, keepdims=True) / variance.sum(axis=1, keepdims=True)
+    solved = fit.covariance @ fit.terms
+    residual = y - fit.probability - variance * (fit.step[:, None] @ fit.terms)[:, 0]
+    # Fitting pushes probabilities away from ½, most at samples of high leverage. This is Firth's correction for it.
+    leverage = variance * np.einsum("gpn,gpn->gn", solved, fit.terms)
+    firth = leverage * (0.5 - fit.probability)
+    residual += firth - variance * ((fit.terms @ firth[:, :, None]).mT @ solved)[:, 0]
+    # A fit with many terms is too sure of itself: its residuals are larger than its variances and leverages imply.
+    dispersion = np.vecdot(residual, residual) / np.vecdot(variance, 1 - leverage)
+    residual /= np.sqrt(dispersion.clip(1))[:, None]
+    weighted = np.hstack([fit.terms * root[:, None], (residual / root)[:, None]]).mT
+
+    scores, spreads = np.empty((2, len(genes), len(design.directions)), np.float32)
+    kernel = np.empty((len(genes), core - 1, core - 1), np.float32)
+    terms = np.empty((len(genes), (core + 1) * with_terms, y.shape[1]), np.float32)
+    for run in _runs(len(genes), BATCH // (2 * design.directions.size)):
+        if pairing is None:
+            products = (centred[run] * root[run])[:, None] * design.directions
+        else:
+            products = contrast(centred[run, None] * design.directions, pairing, axis=2) * root[run, None]
+        crossed = products @ weighted[run]
+        scores[run], crossed = crossed[:, :, -1], crossed[:, :, :-1]
+        slopes = crossed @ fit.covariance[run]
+        # A ridge's residual has less variance than the total less the fit's, by the prior's precision × slope².
+        shrunk, total = crossed + slopes / fit.variances[run, None], np.vecdot(products, products)
+        spreads[run] = np.maximum(total - np.vecdot(slopes, shrunk), 1e-4 * total + 1e-12)
+        kernel[run] = products[:, 1:core] @ products[:, 1:core].mT - slopes[:, 1:core] @ shrunk[:, 1:core].mT
+        if with_terms:
+            best = core + (scores[run, core:] ** 2 / spreads[run, core:]).argmax(axis=1)
+            kept = np.column_stack([np.tile(np.arange(core), (len(best), 1)), best])
+            each = np.arange(len(best))[:, None]
+            terms[run] = products[each, kept] / root[run, None] - slopes[each, kept] @ fit.terms[run]
+    spreads[:, 1:core] = spreads[:, 1:core].sum(axis=1, keepdims=True)
+    if with_terms:
+        sizes = np.vecdot(terms * variance[:, None], terms)
+        sizes[:, 1:core] = sizes[:, 1:core].sum(axis=1, keepdims=True)
+        terms /= np.sqrt(sizes + 1e-20)[:, :, None]
+    traces = evidence.traces(kernel / spreads[:, 1, None, None]).clip(1e-6)
+    main = fit.coefficients[:, : len(design.main) + 2] + fit.step[:, : len(design.main) + 2]
+    return Scores(scores / np.sqrt(spreads), traces, terms, fit.probability, main, fit.converged)
+
+
+def _p_values(
+    found: Scores, observed: Matrix, members: int, resampling: sequential.Resampling
+) -> tuple[Matrix, sequential.Positions]:
+    terms, probability = found.terms[:, :-1], found.probability
+    means, exact = (terms @ probability[:, :, None])[:, :, 0], probability.astype(float).clip(1e-9, 1 - 1e-9)
+    roots = {
+        gene: np.linalg.qr((terms[gene] * np.sqrt(probability[gene] * (1 - probability[gene]))).T, "r")
+        for gene in np.flatnonzero(_effective(probability) >= NORMAL_FROM)
     }
 
+    def draw(gene: np.intp, block: int) -> NDArray:
+        if gene in roots:
+            return sequential.normals(resampling.seed, block, terms.shape[1]) @ roots[gene]
+        outcomes = sequential.uniforms(resampling.seed, block, terms.shape[2]) < probability[gene]
+        return outcomes.astype(np.float32) @ terms[gene].T - means[gene]
 
-def score(
-    y: jax.Array,
-    gene: jax.Array,
-    fit: curved_null.Fit,
-    directions: jax.Array,
-    weights: jax.Array,
-    pairing: Pairing | None = None,
-) -> Scores:
-    """Efficient scores of gene × direction: each product, less its weighted ridge regression on the null's terms."""
-    variance = fit.probability * (1 - fit.probability)
-    share = variance if pairing is None else variance[pairing.outcome]
-    share /= share.sum()
-    # Centred where the information is, a product leans least on the main effects that were shrunk.
-    products = contrast((gene - share @ gene)[:, None] * (directions - share @ directions), pairing)
-    terms = products - fit.whitened @ ((fit.whitened.T * variance) @ products)
-    # Fitting pushes probabilities away from ½, most at samples of high leverage. This is Firth's correction for it.
-    leverage = variance * jnp.sum(fit.whitened**2, axis=1)
-    scores = (y - fit.probability) @ products + (leverage * (0.5 - fit.probability)) @ terms
+    def resample(positions: sequential.Positions, block: int) -> NDArray:
+        return evidence.statistic(np.stack([draw(gene, block) for gene in positions]), found.traces[positions])
 
-    scaled = terms * jnp.sqrt(variance)[:, None]
-    spread = jnp.sqrt(jnp.sum(scaled**2, axis=0))
-    covariance = scaled[:, evidence.KERNEL].T @ scaled[:, evidence.KERNEL]
-    spread = spread.at[evidence.KERNEL].set(jnp.sqrt(jnp.trace(covariance)))
-    covariance /= jnp.trace(covariance)
-    traces = jnp.array([1, jnp.sum(covariance**2), jnp.sum(covariance @ covariance * covariance)])
-    scale = jnp.where(spread > 0, 1 / spread, 0)
-    statistic = evidence.statistic((scores * scale)[None], traces, weights)[0]
-    return Scores(scores * scale, statistic, terms * scale, traces)
+    def log_tail(gene: int, statistics: Matrix) -> Matrix:
+        return tail.log_tail(statistics, terms[gene].T.astype(float), exact[gene], found.traces[gene].astype(float))
 
-
-_score = jax.jit(jax.vmap(score, (0, 0, 0, None, None, None)))
-
-
-@jax.jit
-def _resample(
-    terms: jax.Array,
-    probability: jax.Array,
-    traces: jax.Array,
-    weights: jax.Array,
-    positions: jax.Array,
-    uniforms: jax.Array,
-) -> jax.Array:
-    """Genes × resamples: the statistic for outcomes drawn from each gene's fitted null."""
-
-    def one(gene: jax.Array) -> jax.Array:
-        noise = (uniforms < probability[gene]) - probability[gene]
-        return evidence.statistic(noise @ terms[gene], traces[gene], weights)
-
-    return jax.vmap(one)(positions)
+    p_value, drawn = sequential.p_values(resample, log_tail, observed, resampling)
+    singles = found.scores[:, terms.shape[1] :]
+    single = _best(singles)
+    # One member's score can be far from normal, which matters only where that member would decide.
+    for gene in np.flatnonzero(single * members / evidence.MEMBER_WEIGHT < p_value):
+        z = np.abs(singles[gene]).max(keepdims=True).astype(float)
+        single[gene] = np.exp(max(tail.linear(z, found.terms[gene, -1].astype(float), exact[gene])[0], -600))
+    return evidence.with_best_member(p_value, single, members), drawn

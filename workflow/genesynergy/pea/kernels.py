@@ -51,13 +51,20 @@ def members(pathway: Matrix, rescale: bool = True) -> Matrix:
 def features(pathway: Matrix, kernel: str, count: int) -> Matrix:
     """Φ, samples × count: the leading principal components of the kernel, so that ΦΦᵀ is near the centred kernel.
 
-    This is Nyström's feature map. Each component rises with the mean of the members; those past the rank are 0.
+    A kernel that is not linear goes through Nyström's feature map. Each component rises with the mean of the members;
+    those past the rank are 0.
     """
-    landmarks = pathway[np.linspace(0, len(pathway) - 1, min(len(pathway), LANDMARKS)).astype(int)]
-    values, vectors = _spectrum(KERNELS[kernel](landmarks, landmarks))
-    mapped = KERNELS[kernel](pathway, landmarks) @ (vectors / np.sqrt(values))
-    mapped -= mapped.mean(axis=0)
-    leading = mapped @ _spectrum(mapped.T @ mapped)[1][:, :count]
+    mapped = pathway
+    if kernel != "linear":
+        landmarks = pathway[np.linspace(0, len(pathway) - 1, min(len(pathway), LANDMARKS)).astype(int)]
+        values, vectors = _spectrum(KERNELS[kernel](landmarks, landmarks))
+        mapped = KERNELS[kernel](pathway, landmarks) @ (vectors / np.sqrt(values))
+    mapped = mapped - mapped.mean(axis=0)
+    if mapped.shape[1] > len(mapped):
+        values, vectors = _spectrum(mapped @ mapped.T)
+        leading = (vectors * np.sqrt(values))[:, :count]
+    else:
+        leading = mapped @ _spectrum(mapped.T @ mapped)[1][:, :count]
     leading *= np.where(pathway.mean(axis=1) @ leading < 0, -1, 1)
     return np.pad(leading, [(0, 0), (0, count - leading.shape[1])])
 
@@ -66,6 +73,13 @@ def pathway_score(pathway: ArrayLike) -> Matrix:
     """Each sample's score on a samples × members matrix of log expression: the first principal component of the
     standardised members, with variance 1, signed to rise with their mean."""
     return standardise(features(members(np.asarray(pathway, float)), "linear", 1))[:, 0]
+
+
+def bends(score: Matrix, knots: int) -> Matrix:
+    """Samples × knots: |score − knot| at evenly spaced quantiles, less their straight lines. With those, a spline."""
+    hinges = np.abs(score[:, None] - np.quantile(score, np.arange(1, knots + 1) / (knots + 1))) / 2
+    line = standardise(score)
+    return hinges - hinges.mean(axis=0) - np.outer(line, line @ hinges / len(line))
 
 
 def _spectrum(gram: Matrix) -> tuple[Matrix, Matrix]:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc, expit
 
 from genesynergy.numerics.columns import Matrix, independent
-from genesynergy.pea.pairing import Pairing, contrast
+from genesynergy.pea.strata import Pairing, contrast
 
 
 class Fit(NamedTuple):

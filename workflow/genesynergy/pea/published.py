@@ -1,5 +1,6 @@
 """The published test: U = gᵀMg against permutations of the gene, two-sided."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import jax
@@ -7,14 +8,42 @@ import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 
+from genesynergy import device
 from genesynergy.numerics.columns import Matrix
 from genesynergy.pea import sequential
-from genesynergy.pea.pairing import Pairing
 from genesynergy.pea.published_null import Null, quadratic_form
+from genesynergy.pea.sequential import BLOCK
+from genesynergy.pea.strata import Pairing
 
 # The share of U's variance over permutations that the eigenvectors left out may hold.
 NEGLIGIBLE = 1e-4
 RANK_STEP = 32
+
+
+def batch_size(on_cpu: int) -> int:
+    """Genes a call. A CPU does best on what fits its cache, and a GPU needs many to stay busy."""
+    return on_cpu if device.on_cpu() else 32 * on_cpu
+
+
+def batches(positions: sequential.Positions, size: int) -> Iterator[sequential.Positions]:
+    """Runs of one length, so that each kernel compiles once. The last is filled up with repeats."""
+    for start in range(0, len(positions), size):
+        run = positions[start : start + size]
+        yield run if len(run) == size else np.resize(run, size)
+
+
+@lru_cache(maxsize=256)
+def permutations(seed: int, block: int, samples: int, pairs: tuple[tuple[int, int], ...] = ()) -> jax.Array:
+    """Samples × BLOCK. Every gene gets the same ones, so its p-value does not depend on the others.
+
+    A pair moves whole, either way round, to the place of a pair.
+    """
+    rng, order = np.random.default_rng([seed, block]), np.empty((BLOCK, samples), np.int32)
+    paired = np.array(pairs, np.int32).reshape(-1, 2)
+    lone = np.setdiff1d(np.arange(samples, dtype=np.int32), paired)
+    order[:, lone] = rng.permuted(np.tile(lone, (BLOCK, 1)), axis=1)
+    order[:, paired] = rng.permuted(paired[rng.permuted(np.tile(np.arange(len(paired)), (BLOCK, 1)), axis=1)], axis=2)
+    return jax.device_put(order.T.copy())
 
 
 def test(
@@ -64,20 +93,23 @@ def _permutation_test(
     genes, slopes, basis, values = stored
 
     def orders(block: int) -> jax.Array:
-        return sequential.permutations(resampling.seed, block, genes.shape[1], pairs)
+        return permutations(resampling.seed, block, genes.shape[1], pairs)
 
     @lru_cache(maxsize=1)
     def moved_basis(block: int) -> jax.Array:
         return _move_basis(basis, orders(block))
 
-    def resample(positions: sequential.Positions, block: int) -> jax.Array:
+    def of_batch(positions: sequential.Positions, block: int) -> jax.Array:
         if resampling.early_stop:
             return _by_moving_genes(genes, slopes, basis, values, positions, orders(block))
         return _by_moved_basis(genes, slopes, moved_basis(block), values, positions)
 
-    size = sequential.batch_size(8 if resampling.early_stop else 128)
+    def resample(positions: sequential.Positions, block: int) -> np.ndarray:
+        runs = batches(positions, batch_size(8 if resampling.early_stop else 128))
+        return np.concatenate([of_batch(run, block) for run in runs])[: len(positions)]
+
     with jax.default_matmul_precision("highest"):
-        return sequential.exceedances(resample, observed, resampling, size, two_sided=True)
+        return sequential.exceedances(resample, observed, resampling, two_sided=True)
 
 
 @jax.jit

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from genesynergy.comparison import Comparison
 from genesynergy.errors import listing
 from genesynergy.inputs import choices
-from genesynergy.numerics.columns import design_matrix
-from genesynergy.pea import api, table
-from genesynergy.pea.pairing import Pairing
+from genesynergy.numerics.columns import Matrix, design_matrix
+from genesynergy.pea import api, findings, table
+from genesynergy.pea.factors import StudyFactors, own_score
 from genesynergy.pea.published_null import Null
 from genesynergy.progress import progress
 from genesynergy.settings import Settings
@@ -31,7 +32,8 @@ class Unit(NamedTuple):
 class PeaPlan:
     """`design` holds `label`, then the covariates. `environment` has the same samples, with NaN where unknown.
 
-    `subjects` has that of each paired sample.
+    `subjects` has that of each paired sample, and `depths` each library's effective size.
+    `factors` are the study-wide ones for each pathway, and under "" those of all genes.
     `nulls` are the published method's null models, which hold no external gene and so serve every shard.
     """
 
@@ -45,6 +47,8 @@ class PeaPlan:
     checksums: dict[str, str] = field(default_factory=dict)
     subjects: dict[str, str] = field(default_factory=dict)
     nulls: dict[Unit, Null | None] = field(default_factory=dict)
+    factors: dict[str, Matrix] = field(default_factory=dict)
+    depths: Matrix | None = None
 
     @cached_property
     def skipped(self) -> str | None:
@@ -104,26 +108,40 @@ class PeaPlan:
         labels = self._labels(unit.environment)
         # An exposure is its own main effect, and as a covariate its products would absorb the interaction.
         others = [name for name in self.design.columns[1:] if name.casefold() != unit.environment.casefold()]
-        covariates = design_matrix(self.design.loc[labels.index, others])
         pathway = self._expression(unit, self.pathways[unit.pathway], log_cpm)
         options = (self.settings[name] for name in ("kernel", "intercept", "rescale"))
-        model = api.prepare(labels.to_numpy(float), pathway, covariates, unit.method, *options)
-        return model._replace(pairing=Pairing.of(labels.index.to_series().map(self.subjects), model.y))
+        known = self.design.loc[labels.index, others], labels.index.to_series().map(self.subjects)
+        model = api.prepare(labels.to_numpy(float), pathway, *known, unit.method, *options)
+        factors = self.factors_of(unit.pathway)[self.design.index.isin(labels.index)]
+        return model._replace(factors=factors, depths=None if unit.environment else self.depths)
+
+    def factors_of(self, pathway: str) -> Matrix:
+        return self.factors.get(pathway, np.empty((len(self.design), 0)))
 
     def _expression(self, unit: Unit, genes: Iterable[str], log_cpm: pd.DataFrame) -> pd.DataFrame:
-        values = log_cpm.loc[self._labels(unit.environment).index, genes]
+        values = log_cpm[list(genes)].loc[self._labels(unit.environment).index]
         return 2**values - 1 if unit.method == "published" and self.settings["published_scale"] == "cpm" else values
 
 
 @dataclass(frozen=True)
 class Interactions:
-    """`table` is pea.tsv, and `skipped` says why it is empty, if it is. `checksums` is that of a file of genes."""
+    """`table` is pea.tsv, and `skipped` says why it is empty, if it is. `checksums` is that of a file of genes.
+
+    `scores` (samples × pathways) are the pathways' own, and `weights` has each `pathway`, `gene` and its `weight` in
+    them. `factors` are the study-wide ones, and `pathways` has each one's `own_share` and number of `factors`.
+    `evidence` says of each default test whether it had `enough` to find anything.
+    """
 
     table: pd.DataFrame
     skipped: str | None
     notes: list[str]
     environment: pd.DataFrame
     checksums: dict[str, str]
+    scores: pd.DataFrame
+    weights: pd.DataFrame
+    factors: pd.DataFrame
+    pathways: pd.DataFrame
+    evidence: pd.DataFrame
 
 
 def plan(comparison: Comparison, selected: pd.DataFrame, de: pd.DataFrame, config: Settings) -> PeaPlan:
@@ -138,16 +156,35 @@ def plan(comparison: Comparison, selected: pd.DataFrame, de: pd.DataFrame, confi
             listed.notes.append(f"These genes of `pea.genes` did not pass the expression filter: {listing(faint)}.")
         external = external.intersection(listed.genes)
 
-    pairs, pathways = comparison.design.pairs, selected.groupby("pathway", sort=False)
-    # The tests condition on the pairs. As covariates they would make the null model too sure of itself.
-    design = comparison.labels.to_frame().join(comparison.covariates(settings).iloc[:, int(pairs is not None) :])
-    members, names = pathways["gene"].agg(sorted).to_dict(), pathways["name"].first().to_dict()
-    made = PeaPlan(design, environment.loc[design.index], members, list(external), settings, names)
-    made.subjects = {} if pairs is None else pairs.dropna().to_dict()
+    pathways = selected.groupby("pathway", sort=False)
+    members = {str(name): sorted(genes) for name, genes in pathways["gene"]}
+    made = of_samples(comparison, environment, members, list(external), settings)
+    made.names = pathways["name"].first().to_dict()
     made.notes, made.checksums = notes + listed.notes + made.gaps(), listed.checksums
     if "published" in settings["methods"]:
         units = made.units("published")
         made.nulls = {unit: made.regression(unit, comparison.log_cpm).published_null() for unit in units}
+    return made
+
+
+def of_samples(
+    comparison: Comparison,
+    environment: pd.DataFrame,
+    pathways: dict[str, list[str]],
+    external: list[str],
+    settings: Settings,
+) -> PeaPlan:
+    """A plan for given pathways and genes, with the comparison's covariates, pairs, depths and factors."""
+    pairs = comparison.design.pairs
+    # The tests condition on the pairs. As covariates they would make the null model too sure of itself.
+    design = comparison.labels.to_frame().join(comparison.covariates(settings).iloc[:, int(pairs is not None) :])
+    made = PeaPlan(design, environment.loc[design.index], pathways, external, settings)
+    made.subjects = {} if pairs is None else pairs.dropna().to_dict()
+    made.depths = comparison.libraries["effective_size"].to_numpy(float)
+    if not made.skipped:
+        covariates = design_matrix(design.iloc[:, 1:]).to_numpy(float)
+        study = StudyFactors.of(comparison.log_cpm, design["label"].to_numpy(float), covariates)
+        made.factors = {name: study.outside(members) for name, members in [*pathways.items(), ("", [])]}
     return made
 
 
@@ -161,7 +198,36 @@ def run(plan: PeaPlan, log_cpm: pd.DataFrame, config: Settings, shard: Shard = W
     return table.of_shard([plan.test(*tests, log_cpm, config) for tests in progress(work, "PEA pathways")])
 
 
-def gather(plan: PeaPlan, tests: pd.DataFrame, symbols: pd.Series) -> Interactions:
+def gather(plan: PeaPlan, tests: pd.DataFrame, symbols: pd.Series, log_cpm: Any = None) -> Interactions:
     """`tests` are those of all shards."""
     tests = table.gather(tests, pd.Series(plan.names, dtype=object), symbols, plan.settings["methods"])
-    return Interactions(tests, plan.skipped, plan.notes + table.notes(tests), plan.environment, plan.checksums)
+    samples, y, rescale = plan.design.index, plan.design["label"].to_numpy(float), plan.settings["rescale"]
+    own = {
+        name: own_score(log_cpm[members].to_numpy(), plan.factors_of(name), y, rescale)
+        for name, members in plan.pathways.items()
+        if not plan.skipped and log_cpm is not None
+    }
+    scores = pd.DataFrame({name: each.score for name, each in own.items()}, samples, dtype=float)
+    weights = [(name, *pair) for name in own for pair in zip(plan.pathways[name], own[name].weights, strict=True)]
+    about = [(each.share, plan.factors_of(name).shape[1]) for name, each in own.items()]
+    factors = pd.DataFrame(plan.factors_of(""), samples).rename(columns=lambda number: f"factor_{number + 1}")
+    pathways, evidence = pd.DataFrame(about, list(own), ["own_share", "factors"]), table.evidence(tests)
+
+    hits = findings.hits(tests[: 0 if log_cpm is None else None])
+    levels = [
+        (log_cpm if kind == "gene" else plan.environment)[gene] for gene, kind in hits[["gene", "kind"]].to_numpy()
+    ]
+    known = np.column_stack([design_matrix(plan.design), factors])
+    tests["finding"] = findings.numbers(hits, levels, scores, known)
+    return Interactions(
+        tests,
+        plan.skipped,
+        plan.notes + table.notes(tests) + table.factor_notes(pathways),
+        plan.environment,
+        plan.checksums,
+        scores,
+        pd.DataFrame(weights, columns=["pathway", "gene", "weight"]),
+        factors,
+        pathways,
+        evidence,
+    )

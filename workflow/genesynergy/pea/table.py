@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from genesynergy.numerics.fdr import benjamini_hochberg
 
@@ -20,24 +21,56 @@ TESTED = {
     "effective_samples": float,
     "resamples": float,
     "kind": "category",
+    "slope_control": float,
+    "slope_case": float,
+    "own_share": float,
 }
 TEXT = [name for name, kind in TESTED.items() if kind == "category"]
 COLUMNS = ["pathway", "name", "gene", "symbol", "method", "statistic", "p_value", "fdr", "fdr_pathway", "status"]
 COLUMNS += ["direction", "drivers"]
-COLUMNS += [name for name in TESTED if name not in COLUMNS]
+COLUMNS += [name for name in TESTED if name not in COLUMNS] + ["finding"]
 
-# With fewer, the default test was measured to be conservative.
-FEW_EFFECTIVE = 50
+# The two default tests, and the effective samples below which each misses even most strong effects (pea_small).
+FEW_EFFECTIVE = {"interaction": 50, "coupling": 25}
+SHORT_OF_EVIDENCE = {
+    "interaction": "Given the main effects, few samples' class is in doubt: they are worth about {:.0f} evenly "
+    "balanced ones. The `interaction` test is then conservative, and finds only strong interactions.",
+    "coupling": "For comparing slopes, the samples are worth about {:.0f} in two equal classes whose scores overlap. "
+    "The `coupling` test then finds only strong changes.",
+}
 
 REASONS = {
     "constant": "the gene does not vary",
-    "sparse": "the gene has one value in nearly all samples",
+    "sparse": "the gene has one value in nearly all samples, or in nearly all of one class",
     "collinear": "the gene is a combination of other terms in the model",
     "constant_pathway": "no member of the pathway varies",
     "separated": "the model separates the classes completely, which leaves no evidence on an interaction",
     "diverged": "the fit did not converge",
     "too_many_members": "the model would have as many terms as there are samples",
+    "too_few_samples": "the covariates, pairs and batches leave too few samples to compare",
 }
+
+
+def strongest(z: NDArray) -> dict[str, NDArray]:
+    """From z (genes × members), the positions of the members with the largest |z|, and those z."""
+    rest, rows, columns = np.abs(z), np.arange(len(z)), {}
+    for driver in DRIVERS[: z.shape[1]]:
+        columns[driver] = best = rest.argmax(axis=1)
+        columns[f"{driver}_z"], rest[rows, best] = z[rows, best].astype(float), -1
+    return columns
+
+
+def of_chunks(chunks: list[dict[str, NDArray]], members: pd.Index) -> pd.DataFrame:
+    """One method's tests, with the drivers by name."""
+    columns = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+    return pd.DataFrame(
+        columns | {name: members.to_numpy(object)[columns[name]] for name in DRIVERS if name in columns}
+    )
+
+
+def blank_untested(tests: pd.DataFrame) -> pd.DataFrame:
+    tested = tests["status"] == "ok"
+    return tests if tested.all() else tests.where(tested).assign(status=tests["status"])
 
 
 def of_shard(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -63,7 +96,19 @@ def gather(tests: pd.DataFrame, names: pd.Series, symbols: pd.Series, methods: l
     table["symbol"] = table["gene"].map(symbols).where(table["kind"] == "gene", table["gene"]).astype(object)
     table["drivers"] = _drivers(table[table["p_value"] <= 0.05], symbols)
     table["resamples"] = table["resamples"].astype("Int64")
-    return table[COLUMNS]
+    return table.reindex(columns=COLUMNS)
+
+
+def evidence(table: pd.DataFrame) -> pd.DataFrame:
+    """For each default method: its `tests`, those `answered`, their `effective_samples`, and if that is `enough`."""
+    tests = table[table["method"].isin(list(FEW_EFFECTIVE))].groupby("method", sort=False)
+    summary = tests.agg(
+        tests=("status", "size"), answered=("p_value", "count"), effective_samples=("effective_samples", "median")
+    )
+    least = summary.index.map(FEW_EFFECTIVE).to_numpy(float)
+    return summary.assign(
+        enough=(2 * summary["answered"] >= summary["tests"]) & (summary["effective_samples"] >= least)
+    )
 
 
 def notes(table: pd.DataFrame) -> list[str]:
@@ -73,15 +118,22 @@ def notes(table: pd.DataFrame) -> list[str]:
         f"No p-value for {count:,} of the `{method}` tests: {REASONS[status]}."
         for (method, status), count in untested.items()
     ]
-    effective = table["effective_samples"].dropna()
-    if len(effective) and effective.median() < FEW_EFFECTIVE:
-        sentences.append(
-            f"Given the main effects, few samples' class is in doubt: they are worth about {effective.median():.0f} "
-            "evenly balanced ones. The `interaction` test is then conservative, and finds only strong interactions."
-        )
+    for method, effective in evidence(table)["effective_samples"].items():
+        if effective < FEW_EFFECTIVE[str(method)]:
+            sentences.append(SHORT_OF_EVIDENCE[str(method)].format(effective))
     if (table["method"] == "published").any():
         sentences.append("The `published` test also responds to main effects, so its hits need not be interactions.")
     return sentences
+
+
+def factor_notes(pathways: pd.DataFrame) -> list[str]:
+    """A sentence on the study-wide factors, if there are any."""
+    if not pathways["factors"].any():
+        return []
+    return [
+        f"Factors that move many genes at once make up {1 - pathways['own_share'].median():.0%} of the typical "
+        "pathway's score. They were taken out, so that `interaction` and `coupling` test what is its own."
+    ]
 
 
 def _drivers(hits: pd.DataFrame, symbols: pd.Series) -> pd.Series:

@@ -1,7 +1,7 @@
-"""How the default test's p-value falls beyond the resamples, by saddlepoint approximations (Barndorff-Nielsen's r*)."""
+"""How a p-value falls beyond the resamples, by saddlepoint approximations (Barndorff-Nielsen's r*)."""
 
 import numpy as np
-from scipy.special import expit, log_ndtr, logit, logsumexp
+from scipy.special import log_ndtr, logit
 
 from genesynergy.numerics.columns import Matrix
 from genesynergy.pea import evidence
@@ -10,28 +10,17 @@ Z_GRID = np.geomspace(0.01, 1000, 2000)
 TILTS = np.geomspace(0.3, 300, 48)
 
 
-def log_tail(statistics: Matrix, terms: Matrix, probability: Matrix, members: int) -> Matrix:
-    """log Σ P(one test alone lifts the statistic this high), over the tests that it combines.
+def log_tail(statistics: Matrix, terms: Matrix, probability: Matrix, traces: Matrix) -> Matrix:
+    """log Σ P(one test alone lifts the statistic this high), over the two tests that `interaction` combines.
 
     A resample's scores are (y* − probability) @ terms, with y* drawn from the probabilities.
     """
-    weights = evidence.log_weights(members)
-    z = np.interp(statistics - weights[:, None], evidence.surprise(Z_GRID), Z_GRID)
-    spread = probability * (1 - probability)
-    parts = [linear(z[position], terms[:, position], probability) for position in range(evidence.LEADING)]
-
-    kernel = terms[:, evidence.KERNEL] * np.sqrt(spread)[:, None]
+    z = np.interp(statistics - np.log(evidence.WEIGHTS)[:, None], evidence.surprise(Z_GRID), Z_GRID)
+    kernel = terms[:, 1:] * np.sqrt(probability * (1 - probability))[:, None]
     values: Matrix = np.linalg.eigvalsh(kernel.T @ kernel).astype(float)
     grid = values.sum() + values[-1] * Z_GRID**2
-    traces = [np.sum(values**power) for power in (1, 2, 3)]
-    parts.append(quadratic(np.interp(z[-2], evidence.chi_square_z(grid, traces), grid), values))
-
-    # Members are taken by falling kurtosis in groups of 1, 2, 4, …, and each group's first stands for all of it.
-    singles = terms[:, evidence.MEMBERS][:, :members]
-    order = np.argsort(-(spread * (1 - 6 * spread)) @ np.square(np.square(singles)))
-    for size in 2 ** np.arange(members.bit_length()):
-        parts.append(np.log(min(size, members + 1 - size)) + linear(z[-1], singles[:, order[size - 1]], probability))
-    return logsumexp(parts, axis=0)
+    q = np.interp(z[1], evidence.chi_square_z(grid, traces), grid)
+    return np.logaddexp(linear(z[0], terms[:, 0], probability), quadratic(q, values))
 
 
 def linear(z: Matrix, terms: Matrix, probability: Matrix) -> Matrix:
@@ -41,9 +30,10 @@ def linear(z: Matrix, terms: Matrix, probability: Matrix) -> Matrix:
     eta, sides = logit(probability), []
     for signed in (terms, -terms):
         tilted = eta + TILTS[:, None] * signed
-        mean = expit(tilted)
-        softplus = np.logaddexp(0, tilted) - np.logaddexp(0, eta)
-        cumulant = softplus.sum(axis=1) - TILTS * (probability @ signed)
+        small = np.exp(-np.abs(tilted).clip(max=700))
+        mean = np.where(tilted > 0, 1, small) / (1 + small)
+        softplus = np.maximum(tilted, 0) + np.log1p(small)
+        cumulant = softplus.sum(axis=1) + np.log1p(-probability).sum() - TILTS * (probability @ signed)
         slope = (mean - probability) @ signed
         curvature = (mean * (1 - mean)) @ signed**2
         sides.append(_saddlepoint(z, TILTS, cumulant, slope, curvature))

@@ -9,7 +9,7 @@ from genesynergy.simulate.pea_study import BETA, FIGURE_4, METHODS
 
 SYMBOLS = {"model": "h", "samples": "N", "members": "v", "correlation": "c", "share": "p", "odds_ratio": "s"}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-STYLES = dict(zip(METHODS, [("#0072B2", "o"), ("#D55E00", "s"), ("#009E73", "^")], strict=True))
+STYLES = dict(zip(METHODS, [("#0072B2", "o"), ("#CC79A7", "D"), ("#D55E00", "s"), ("#009E73", "^")], strict=True))
 
 
 def figures(summary: pd.DataFrame, settings: dict) -> dict[str, Figure]:
@@ -38,7 +38,7 @@ def _panels(table: pd.DataFrame, value: str, label: str, reference: float, facto
     axes = figure.subplots(len(rows), len(columns), sharex=True, sharey=True, squeeze=False)
     for (first, second, method), own in table.groupby([row, column, "method"]):
         panel = axes[rows.index(first), columns.index(second)]
-        x = places.get_indexer(pd.MultiIndex.from_frame(own[along])) + 0.2 * (METHODS.index(method) - 1)
+        x = places.get_indexer(pd.MultiIndex.from_frame(own[along])) + 0.18 * (METHODS.index(method) - 1.5)
         spread = own["beta_sd"] if value == "beta_mean" else None
         panel.errorbar(x, own[value], spread, fmt=STYLES[method][1], color=STYLES[method][0], ms=4, label=method)
         panel.set_title(f"{SYMBOLS[row]} = {first}, {SYMBOLS[column]} = {second}", size=10)
@@ -47,7 +47,7 @@ def _panels(table: pd.DataFrame, value: str, label: str, reference: float, facto
         panel.set_xticks(range(len(places)), ["\n".join(f"{level:g}" for level in place) for place in places], size=8)
     figure.supxlabel(", ".join(SYMBOLS[factor] for factor in along), size=10)
     figure.supylabel(label, size=10)
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     return figure
 
 
@@ -61,5 +61,5 @@ def _added(table: pd.DataFrame) -> Figure:
     for panel, samples in zip(axes, sizes, strict=True):
         panel.axvline(0.05, color="grey", linestyle=":")
         panel.set(title=f"N = {samples}", xlabel="Type I error at α = 0.05")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     return figure
