@@ -22,7 +22,7 @@ from genesynergy.obc.search.sets import LARGEST_SIZE
 
 GeneSets: TypeAlias = Iterable[Sequence[int | str]] | NDArray | pd.DataFrame
 # With more counts than this, `predict` learns its prior from some of the genes: thousands of samples leave it no say.
-TEACHING_CELLS = 2**23
+TEACHING_CELLS = 2**22
 
 
 def screen(

@@ -70,6 +70,7 @@ def build(
     fitted: Prior
     if not isinstance(prior, PaperPrior):
         check_choice("prior", prior, ("empirical", "paper"))
+    training = training.of_genes(slice(None))
     learnt, cautious = _lessons(training)
     if prior == "empirical":
         fitted = EmpiricalPrior(learnt)

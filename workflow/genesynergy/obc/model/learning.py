@@ -49,7 +49,7 @@ def learn(genes: Genes, degrees_used: int = 0, design_effect: NDArray | float = 
     standardised = (genes.means[1] - genes.means[0]) / np.sqrt(variance)
     t = standardised / np.sqrt((1 / n_control + 1 / n_case) * design_effect)
     residuals = np.concatenate(
-        [part[:, np.flatnonzero(informative)[:: 1 + len(t) // 1000]] for part in genes.residuals]
+        [part.take(np.flatnonzero(informative)[:: 1 + len(t) // 1000], axis=1) for part in genes.residuals]
     )
     residuals /= np.sqrt((residuals**2).mean(axis=0) + 1e-12)
     # When genes move together, chance inflates all their statistics at once. This allows for one standard deviation.
@@ -58,7 +58,7 @@ def learn(genes: Genes, degrees_used: int = 0, design_effect: NDArray | float = 
     threshold = stdtrit(trend_df + df, JOINT_LEVEL / 2) ** 2 * inflation * max(np.median(design_effect), 1)
     # A variance's own variance, against what it would be for normal data.
     n = len(residuals)
-    kurtosis = (residuals**4).mean() * (n + 1) / (n - 1)
+    kurtosis = np.square(residuals * residuals).mean() * (n + 1) / (n - 1)
     tail_weight = max(1, (kurtosis - 1) / 2)
     separation = np.abs(standardised) / 2 * effect / (1 + effect)
     trend, variance, separation, effect = (
@@ -99,8 +99,6 @@ def _effect_prior(t: NDArray, df: float, informative: NDArray) -> NDArray:
     default = DEFAULT_WEIGHT * 0.5 ** np.arange(1, len(total) + 1)
     weights = default
     for _ in range(200):
-        membership = density * weights
-        membership /= membership.sum(axis=1, keepdims=True)
-        weights = genes @ membership + default
-    removed = np.interp(np.abs(t), grid, membership @ (1 / total))
+        weights = weights * (genes / (density @ weights) @ density) + default
+    removed = np.interp(np.abs(t), grid, density @ (weights / total) / (density @ weights))
     return 1 / removed - 1

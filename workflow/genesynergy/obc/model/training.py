@@ -35,7 +35,7 @@ class Training:
     `share_of_reads` is what thinning left of the average sample.
     """
 
-    counts: NDArray[np.float32]
+    counts: NDArray
     labels: NDArray[np.int8]
     depths: NDArray[np.float32]
     unit: float
@@ -78,8 +78,9 @@ class Training:
         """Normalised as these were. `depths` are in units of their mean."""
         return _normalised(Samples(counts, depths, covariates), self.normalisation)
 
-    def of_genes(self, genes: ArrayLike) -> Self:
-        return replace(self, counts=self.counts.take(np.asarray(genes), axis=1))
+    def of_genes(self, genes: NDArray | slice) -> Self:
+        """The counts are then float32 in rows, as the model needs them. Until then they are as they were given."""
+        return replace(self, counts=np.ascontiguousarray(self.counts[:, genes], np.float32))
 
     def of_samples(self, rows: NDArray) -> Self:
         design = self.design.of_samples(rows)
@@ -144,8 +145,13 @@ def checked_labels(labels: ArrayLike, n_samples: int) -> NDArray[np.int8]:
 def upper_quartiles(counts: ArrayLike, reference: ArrayLike | None = None) -> NDArray[np.float64]:
     """Each sample's upper quartile, over the genes with any read in `reference` (by default, in `counts`)."""
     matrix = np.asarray(counts)
-    seen = (matrix if reference is None else np.asarray(reference)).any(axis=0)
-    quartiles = np.quantile(matrix[:, seen], 0.75, axis=1) if seen.any() else np.zeros(len(matrix))
+    seen, quartiles = np.asarray(matrix if reference is None else reference).max(axis=0) > 0, np.zeros(len(matrix))
+    # np.quantile would take ten times as long, on a copy of the whole matrix.
+    low, share = divmod(0.75 * (seen.sum() - 1), 1)
+    for rows in _blocks(matrix) if seen.any() else ():
+        block = np.ascontiguousarray(matrix[rows], np.float32)
+        block = np.partition(block if seen.all() else block.compress(seen, axis=1), int(low), axis=1)[:, int(low) :]
+        quartiles[rows] = (1 - share) * block[:, 0].astype(float) + share * block[:, int(share > 0) :].min(axis=1)
     if not quartiles.all():
         raise InputError(
             f"The upper quartile of {_place(counts, quartiles.argmin(), 0)} is 0, so it gives no depth. "
@@ -161,29 +167,37 @@ def _place(counts: ArrayLike, position: np.intp, axis: int) -> str:
     return f"{('row', 'column')[axis]} {position}"
 
 
-def checked_counts(counts: ArrayLike, name: str) -> NDArray[np.float32]:
+def _blocks(matrix: NDArray) -> list[slice]:
+    """Rows, so few at a time that the work on them stays in a core's cache."""
+    step = max(16, 2**18 // matrix.shape[1])
+    return [slice(start, start + step) for start in range(0, len(matrix), step)]
+
+
+def checked_counts(counts: ArrayLike, name: str) -> NDArray:
+    """The counts as an array, which is not a copy if they were one."""
     matrix = _numbers(counts, name)
     if matrix.ndim != 2 or not matrix.size:
         raise InputError(f"`{name}` must be a matrix of samples × genes, but its shape is {matrix.shape}.")
-    wrong = ~((matrix >= 0) & (matrix < 1e12) & (matrix == np.round(matrix)))
-    if wrong.any():
-        row, column = np.argwhere(wrong)[0]
+    whole = matrix.dtype.kind != "f" or all((matrix[rows] == np.round(matrix[rows])).all() for rows in _blocks(matrix))
+    if not (whole and matrix.min() >= 0 and matrix.max() < 1e12):
+        row, column = np.argwhere(~((matrix >= 0) & (matrix < 1e12) & (matrix == np.round(matrix))))[0]
         raise InputError(
             f"`{name}` has {matrix[row, column]} in {_place(counts, row, 0)}, {_place(counts, column, 1)}. "
             "Give raw read counts: whole numbers from 0 up, with none missing. Round estimated counts first."
         )
-    return matrix.astype(np.float32, order="C")
+    return matrix
 
 
 def checked_depths(depths: ArrayLike, n_samples: int, name: str) -> NDArray[np.float64]:
     values = _numbers(depths, name)
     if values.shape != (n_samples,) or not (np.isfinite(values) & (values > 0)).all():
         raise InputError(f"`{name}` must be {n_samples} positive numbers, one for each sample.")
-    return values
+    return values.astype(float)
 
 
-def _numbers(values: ArrayLike, name: str) -> NDArray[np.float64]:
+def _numbers(values: ArrayLike, name: str) -> NDArray:
     try:
-        return np.asarray(values, dtype=float)
+        array = np.asarray(values)
+        return array if array.dtype.kind in "iuf" else array.astype(float)
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` must hold numbers only ({error}).") from error

@@ -60,12 +60,20 @@ class PairSearch(NamedTuple):
     def _shifted(self, labels: NDArray, rows: NDArray | slice) -> Iterator[tuple[int, int]]:
         """By the squared partial correlation of the class with the weaker gene, given the stronger."""
         alone = _unit_columns(labels.astype(np.float32)[:, None])[:, 0] @ self.scores[rows]
-        own, other, r = alone[:, None], alone[self.neighbours], self.correlations
-        stronger = np.maximum(own * own, other * other)
-        together = (own * own + other * other - 2 * r * own * other) / (1 - r * r)
-        gain = (together - stronger) / (1.001 - stronger)
-        genes, best = np.arange(len(gain)), gain.argmax(axis=1)
-        return _in_order(genes, self.neighbours[genes, best], gain[genes, best])
+        partners, gains = [], []
+        for start in range(0, len(alone), 2 * BLOCK):
+            block = slice(start, start + 2 * BLOCK)
+            own, other, r = (
+                alone[block, None],
+                alone.take(self.neighbours[block], mode="clip"),
+                self.correlations[block],
+            )
+            stronger = np.maximum(own * own, other * other)
+            gain = (own * own + (other - r * own) ** 2 / (1 - r * r) - stronger) / (1.001 - stronger)
+            best = np.arange(len(gain)), gain.argmax(axis=1)
+            partners.append(self.neighbours[block][best])
+            gains.append(gain[best])
+        return _in_order(np.arange(len(alone)), np.concatenate(partners), np.concatenate(gains))
 
     def _rewired(self, labels: NDArray, rows: NDArray | slice) -> Iterator[tuple[int, int]]:
         """By the difference between the classes' correlations, with outliers drawn in."""
@@ -75,10 +83,11 @@ class PairSearch(NamedTuple):
         left, right = np.concatenate([-control, case]), np.concatenate([control, case])
         partners, changes = [], []
         for start in range(0, len(self.clearest), BLOCK):
-            change = np.abs(left[:, start : start + BLOCK].T @ right[:, start:])
+            change = left[:, start : start + BLOCK].T @ right[:, start:]
             np.fill_diagonal(change, 0)
-            partners.append(start + change.argmax(axis=1))
-            changes.append(change.max(axis=1))
+            best = np.abs(change, out=change).argmax(axis=1)
+            partners.append(start + best)
+            changes.append(change[np.arange(len(best)), best])
         return _in_order(self.clearest, self.clearest[np.concatenate(partners)], np.concatenate(changes))
 
 
@@ -87,5 +96,4 @@ def _unit_columns(values: NDArray) -> NDArray:
 
 
 def _in_order(first: NDArray, second: NDArray, merit: NDArray) -> Iterator[tuple[int, int]]:
-    order = np.argsort(-merit, kind="stable")
-    return zip(first[order].tolist(), second[order].tolist(), strict=True)
+    return ((int(first[place]), int(second[place])) for place in np.argsort(-merit))

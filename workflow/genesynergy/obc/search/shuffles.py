@@ -7,12 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from genesynergy.numerics.columns import unit_length
+from genesynergy.obc.model.build import Model
 from genesynergy.obc.model.first_pass import BLOCK, FirstPass
 from genesynergy.obc.search.candidates import Chooser
+from genesynergy.obc.search.merit import Distance
 from genesynergy.obc.search.plan import ObcPlan
 
 # Sets are counted in bins of separation, each 0.25% wider than the last.
 BINS_PER_LOG, LOWEST_LOG, BINS = 400, -7, 4800
+# Past this many sets of three or more, the bulk is counted from every so-manyth. A prime does not beat with the ranks.
+MOST_COUNTED_SINGLY, STRIDE = 20_000, 37
 CENTRES = np.exp((np.arange(BINS) + 0.5) / BINS_PER_LOG + LOWEST_LOG)
 
 
@@ -48,12 +53,29 @@ def count_sets(plan: ObcPlan, chooser: Chooser, labels: NDArray) -> NDArray[np.i
     model = chooser.model.retrained(replace(chooser.model.training, labels=labels))
     genes = chooser.choose(model).genes
     model = model.of_genes(genes)
-    first_pass = FirstPass(model.genes, model.prior)
+    first_pass, plain = FirstPass(model.genes, model.prior), _plain_distance(model)
     counts = np.zeros((len(plan.sizes), BINS), np.int64)
     for row, size in zip(counts, plan.sizes, strict=True):
-        for _, sets in plan.sets(size, len(genes)).blocks(8 * BLOCK):
-            row += np.bincount(bin_of(first_pass.separations(sets)), minlength=BINS)
+        every = plan.sets(size, len(genes))
+        stride = STRIDE if size > 2 and every.count > MOST_COUNTED_SINGLY else 1
+        for _, sets in every.blocks(32 * BLOCK):
+            scored, weights = _stratified(plain(sets), stride) if stride > 1 else (slice(None), 1)
+            np.add.at(row, bin_of(first_pass.separations(sets[:, scored])), weights)
     return counts
+
+
+def _plain_distance(model: Model) -> Distance:
+    """With one covariance and an unshrunk difference. It costs a tenth of the first pass, and finds the same tail."""
+    genes, variance = model.genes, model.learnt.variance
+    scores = unit_length(np.concatenate(genes.residuals))
+    return Distance(scores.T @ scores * np.float32(0.999), (genes.means[1] - genes.means[0]) / np.sqrt(variance))
+
+
+def _stratified(distances: NDArray, stride: int) -> tuple[NDArray, NDArray]:
+    """The places of the most distant 1 / `stride` of the sets and of a sample of the rest, and what each counts for."""
+    leading = distances >= np.quantile(distances[::stride], 1 - 1 / stride)
+    top, sample = np.flatnonzero(leading), stride * np.flatnonzero(~leading[::stride])
+    return np.concatenate([top, sample]), np.repeat([1, stride], [len(top), len(sample)])
 
 
 def bin_of(separations: NDArray) -> NDArray[np.intp]:
