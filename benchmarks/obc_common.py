@@ -1,7 +1,6 @@
 """What the OBC benchmarks share: small training sets from public data, and simulated studies."""
 
 import json
-import tarfile
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,15 +9,20 @@ import numpy as np
 import pandas as pd
 
 import genesynergy
-from benchmarks import data
+from benchmarks.de_common import cohort
+from genesynergy.obc.classify import judge
 from genesynergy.results import ComparisonResults
 
 
 class Cohort(NamedTuple):
-    """`counts` is samples × genes, raw and unfiltered."""
+    """`counts` is samples × genes, raw and unfiltered. `sheet` may have further columns, such as `subject`."""
 
     counts: pd.DataFrame
     labels: np.ndarray
+    sheet: pd.DataFrame | None = None
+
+    def of(self, rows):
+        return Cohort(self.counts[rows], self.labels[rows], None if self.sheet is None else self.sheet[rows])
 
 
 def reference_cases():
@@ -26,44 +30,36 @@ def reference_cases():
 
 
 @cache
+def task(name, control="case == 0", case="case == 1"):
+    """A public cohort's samples that meet either condition."""
+    counts, sheet = cohort(name)
+    controls, cases = (sheet.eval(condition, engine="python").to_numpy() for condition in (control, case))
+    return Cohort(counts, cases.astype(int), sheet.filter(["subject"])).of(controls | cases)
+
+
 def tumours():
     """GSE68086, all tumours against healthy donors."""
-    return Cohort(data.platelet_matrix()[data.platelets().samples.index].T, data.platelets().labels)
+    return task("GSE68086")
 
 
-@cache
 def lung():
     """GSE68086, lung cancer against healthy donors."""
-    counts, labels = tumours()
-    kept = (labels == 0) | (data.platelets().samples["cancer_type"] == "Lung").to_numpy()
-    return Cohort(counts[kept], labels[kept])
-
-
-@cache
-def yeast():
-    """The Barton group's wild type against Δsnf2, without the replicates that they flag as bad."""
-    folder = data.folder() / "yeast_htseq"
-    samples = pd.read_table(folder / "samples.tsv").query("bad_replicate == 0")
-    with tarfile.open(folder / "counts.tar.xz") as archive:
-        columns = {
-            member.name: pd.read_table(archive.extractfile(member), header=None, index_col=0)[1]
-            for member in archive
-            if member.name in set(samples["file"])
-        }
-    # The last five rows are HTSeq's summary.
-    counts = pd.DataFrame(columns).iloc[:-5].T.loc[samples["file"]]
-    return Cohort(counts.rename_axis(columns=None), (samples["group"] == "Snf2").to_numpy(int))
+    return task("GSE68086", case="cancer_type == 'Lung'")
 
 
 def split(cohort, rng, per_class=6):
-    """A training cohort, and the rest."""
-    chosen = np.concatenate([rng.choice(np.flatnonzero(cohort.labels == y), per_class, replace=False) for y in (0, 1)])
-    training = np.isin(np.arange(len(cohort.labels)), chosen)
-    return tuple(Cohort(cohort.counts[rows], cohort.labels[rows]) for rows in (training, ~training))
+    """A training cohort with so many samples of each class, and the samples of all other subjects."""
+    wanted, paired = np.broadcast_to(per_class, 2), cohort.sheet is not None and "subject" in cohort.sheet
+    subjects = pd.factorize(cohort.sheet["subject"])[0] if paired else np.arange(len(cohort.labels))
+    order = np.argsort(rng.permutation(len(subjects))[subjects], kind="stable")
+    training = np.isin(
+        range(len(order)), np.concatenate([order[cohort.labels[order] == y][: wanted[y]] for y in (0, 1)])
+    )
+    return cohort.of(training), cohort.of(~np.isin(subjects, subjects[training]))
 
 
 def shuffled(cohort, rng):
-    return cohort._replace(labels=rng.permutation(cohort.labels))
+    return Cohort(cohort.counts, rng.permutation(cohort.labels))
 
 
 def simulated(n_control, n_case, n_genes, seed=0):
@@ -75,12 +71,29 @@ def simulated(n_control, n_case, n_genes, seed=0):
 
 
 def search(cohort, **settings) -> ComparisonResults:
-    """What `analyse` gives, by default but for these settings of `obc`."""
-    samples = pd.DataFrame({"group": np.where(cohort.labels, "case", "control")}, cohort.counts.index)
-    comparison = {"column": "group", "case": "case", "control": "control"}
+    """What `analyse` gives, by default but for these settings of `obc`. The sheet's columns are covariates."""
+    samples = pd.DataFrame(cohort.sheet, cohort.counts.index).assign(group=np.where(cohort.labels, "case", "control"))
+    comparison = {
+        "column": "group",
+        "case": "case",
+        "control": "control",
+        "subject": "subject" if "subject" in samples else "sample",
+    }
+    comparison["covariates"] = list(samples.columns.difference(["group", "subject"]))
     return genesynergy.analyse(cohort.counts, samples=samples, comparisons={"study": comparison}, obc=settings)["study"]
 
 
 def expressed(results):
     """The counts and labels that the search was made on, as `obc.refine` and `obc.predict` take them."""
     return results.comparison.counts, results.comparison.labels
+
+
+def balanced_error(calls, labels):
+    """Calls have samples on their last axis."""
+    return sum((np.asarray(calls)[..., labels == y] != y).mean(axis=-1) for y in (0, 1)) / 2
+
+
+def held_out(results, test):
+    """obc.tsv, with each set's error on the test samples, classified as those of a second cohort are."""
+    judged = judge(results.comparison, results.classifiers, test.counts, test.sheet, results.config)
+    return results.obc.assign(held=balanced_error(judged.probability > 0.5, test.labels))

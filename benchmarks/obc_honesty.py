@@ -1,154 +1,131 @@
-"""OBC: do its error estimates hold on new samples?
+"""OBC: its errors on new samples, and those of other ways to choose genes.
 
-Each run gives `analyse` the raw counts of 6 + 6 random samples, and classifies the rest with `obc.predict`. The data
-are GSE68086 platelets (lung cancer against healthy) and yeast (wild type against Δsnf2). Held-out error is the mean of
-the two classes' error rates. It has a sampling error of its own, up to 0.05, which no estimate can beat. The headings
-give the number of runs. `SE` is the standard error of the held-out error over the runs, which all draw on one cohort.
+Each run gives `analyse` the raw counts of 6 + 6, 25 + 25 or two thirds of a task's samples, with default settings but
+for the label shuffles, which affect only `fdr`. The samples of all other subjects are then classified. Errors are the
+mean of the two classes' rates. Each task has 8, 5 and 3 runs at the three sizes, and a size that would leave under 8
+samples of a class is left out.
 
-**The best sets** are the first five pairs and the first five triples of `obc.tsv`, after the default search: 100
-candidates, and all 166,650 of their pairs and triples. Under the paper's prior only pairs are searched, and 20 are
-refined, as its chains run long. LDA and QDA are scikit-learn's, on log CPM. Their estimate is the leave-one-out error,
-and they pick their own best five among random sets of the same candidates. Many sets make no error, so they stop at the
-fifth of those, or after 300 sets. pyPLNmodels (`PlnLDA`, if installed) estimates no error, so it gets OBC's best pair.
+**The constants of the method were tuned on GSE68086.** Its tasks here are tumour v healthy, lung v brain and pancreas,
+and breast v colon and pancreas. The other cohorts played no part in that: NASH v NAFL in both liver cohorts, fibrosis
+in `liver_govaere`, left v right colon, `kidney_paired` and yeast. The last two are easy, with errors near 0.
 
-**Random pairs** are 15 pairs of expressed genes in each run, so no choice biases them. RMSE and bias are those of each
-method's estimate against its own held-out error. OBC's estimate is that of `obc.screen`.
+**Best** is the first pair and the first triple of `obc.tsv`, and **gain most** those with a `delta_rank` of 1. The
+held-out error is itself measured on as few as 24 samples, with a standard error of up to 0.1. That adds to every RMSE,
+and lowers the share that the intervals seem to cover. `covered, allowing for that` widens each interval by it.
 
-**With shuffled labels** the true error is 0.5. The searches are the same, and the default one has its 100 shuffles.
+**Sets that pass** have `delta_fdr` < 0.05. Each is compared on the held-out samples with its subset of the lowest BEE,
+both through `obc.predict`. At most 20 evenly spaced ones are taken from a run.
+
+**The peers** get log2(CPM + 1) of the same genes, at the same upper-quartile depths. The lasso, abess (if installed)
+and forward selection choose genes for a linear discriminant, and `largest t` averages the strongest genes. The second
+table of peers gives them log(count + 20), as OBC's cautious reading has, which shows how much is owed to that alone.
 """
-
-import contextlib
-import importlib.util
-import io
-import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-from sklearn.model_selection import LeaveOneOut
 
 from benchmarks import obc_common as common
+from benchmarks.obc_peers import peers
 from genesynergy import obc
 
-# With real labels, and with shuffled ones.
-RUNS = {"Platelets": (3, 2), "Yeast": (1, 1)}
-COHORTS = {"Platelets": common.lung, "Yeast": common.yeast}
-BEST, RANDOM_PAIRS, PEER_SETS = 5, 15, 300
-SEARCHES = {
-    "empirical": {},
-    "paper": {"prior": "paper", "sizes": [2], "refine": 20, "refine_by_delta": 0, "shuffles": 0},
+OTHER_TUMOURS = "cancer_type in ['{}', 'Pancreas']"
+TASKS = {
+    "tumour v healthy": ("GSE68086",),
+    "lung v others": ("GSE68086", OTHER_TUMOURS.format("GBM"), "cancer_type == 'Lung'"),
+    "breast v others": ("GSE68086", OTHER_TUMOURS.format("CRC"), "cancer_type == 'Breast'"),
+    "liver_govaere": ("liver_govaere",),
+    "liver_govaere, fibrosis": ("liver_govaere", "fibrosis_stage < 2", "fibrosis_stage >= 2"),
+    "liver_kozumi": ("liver_kozumi",),
+    "colon, side": ("colon", "side == 'left'", "side == 'right'"),
+    "kidney_paired": ("kidney_paired",),
+    "yeast": ("yeast",),
 }
-PEERS = {
-    "LDA": LinearDiscriminantAnalysis(priors=[0.5, 0.5]),
-    "QDA": QuadraticDiscriminantAnalysis(priors=[0.5, 0.5], reg_param=1e-3),
-}
-KINDS = {2: "best pairs", 3: "best triples"}
+RUNS = {"6 + 6": 8, "25 + 25": 5, "two thirds": 3}
+FEWEST_HELD_OUT, MOST_PASSING = 8, 20
 
 
-def balanced_error(calls, labels):
-    return np.mean([(np.asarray(calls)[labels == y] != y).mean() for y in (0, 1)])
+def per_class(cohort, trained):
+    return np.bincount(cohort.labels) * 2 // 3 if trained == "two thirds" else int(trained.split()[0])
 
 
-def best_sets(results):
-    return results.obc.query(f"bee_rank <= {BEST}").sort_values(["size", "bee_rank"])
+def one_run(name, trained, seed):
+    """The sets that the report would headline, those that pass the test of synergy, and the peers' errors."""
+    cohort = common.task(*TASKS[name])
+    small, test = common.split(cohort, np.random.default_rng([seed, 14]), per_class(cohort, trained))
+    results = common.search(small, shuffles=0)
+    table = common.held_out(results, test)
+    # The variance of a balanced error that is measured on the test samples.
+    table["noise"] = table.eval("error * (1 - error)") * (1 / np.bincount(test.labels)).sum() / 4
+    chosen = {"best": table.groupby("size").head(1), "gain most": table.query("delta_rank == 1")}
+    sets = pd.concat(chosen, names=["sets", None]).reset_index("sets")
+    parts = sets, passing(results, table, test), by_peers(results, chosen["best"], test)
+    group = "GSE68086" if TASKS[name][0] == "GSE68086" else "others"
+    return [part.assign(cohorts=group, task=name, trained=trained, run=f"{name} {trained} {seed}") for part in parts]
 
 
-def genes_of(row):
-    return list(row.filter(regex="^gene_").dropna())
+def passing(results, table, test):
+    training, rows, passed = common.expressed(results), [], table.query("delta_fdr < 0.05")
+    for _, row in passed.iloc[:: 1 + len(passed) // (MOST_PASSING + 1)].iterrows():
+        genes = list(row.filter(regex="^gene_").dropna())
+        subsets = [[gene for gene in genes if gene != left_out] for left_out in genes]
+        subset = subsets[obc.screen(*training, subsets)["bee"].argmin()]
+        calls = [obc.predict(*training, own, test.counts)["label"] for own in (genes, subset)]
+        rows.append([row["kind"], *common.balanced_error(calls, test.labels)])
+    return pd.DataFrame(rows, columns=["kind", "held", "subset"]).astype({"held": float, "subset": float})
 
 
-def by_obc(results, test, pairs):
-    """Yields the kind of each set, its estimated error, and its calls on the test samples. So do the peers."""
-    training, prior = common.expressed(results), results.config["obc"]["prior"]
-    best = best_sets(results)
-    for kinds, table in (best["size"].map(KINDS), best), ("random", obc.screen(*training, pairs, prior=prior)):
-        for _, row in table.assign(kind=kinds).iterrows():
-            yield row["kind"], row["bee"], obc.predict(*training, genes_of(row), test.counts, prior=prior)["label"]
-
-
-def by_peer(peer, results, test, pairs, rng):
+def by_peers(results, best, test):
     counts, labels = common.expressed(results)
-    old, new = (np.log2(1 + 1e6 * part.div(part.sum(axis=1), axis=0)) for part in (counts, test.counts[counts.columns]))
-
-    def left_out(genes):
-        x, y = old[genes].to_numpy(), labels.to_numpy()
-        return np.mean([peer.fit(x[rest], y[rest]).predict(x[one]) != y[one] for rest, one in LeaveOneOut().split(x)])
-
-    def best(size):
-        errors = {}
-        for _ in range(PEER_SETS):
-            genes = sorted(rng.choice(results.classifiers.candidates, size, replace=False))
-            errors[tuple(genes)] = left_out(genes)
-            if list(errors.values()).count(0) == BEST:
-                break
-        return map(list, sorted(errors, key=errors.get)[:BEST])
-
-    for kind, sets in ({kind: best(size) for size, kind in KINDS.items()} | {"random": pairs}).items():
-        for genes in sets:
-            yield kind, left_out(genes), peer.fit(old[genes], labels).predict(new[genes])
+    old, new = (part[counts.columns].to_numpy(float) for part in (counts, test.counts))
+    depth = np.quantile(old, 0.75, axis=1).mean()
+    old, new = (part * depth / np.quantile(part, 0.75, axis=1, keepdims=True) for part in (old, new))
+    scales = {"log2(CPM + 1)": old.sum(axis=1).mean() / 1e6, "log(count + 20)": 20}
+    rows = []
+    for scale, added in scales.items():
+        data = np.log(old + added), labels.to_numpy(int), np.log(new + added)
+        for size, held in zip(best["size"], best["held"], strict=True):
+            errors = {name: common.balanced_error(peer(*data, size), test.labels) for name, peer in peers(size).items()}
+            rows.append({"scale": scale, "size": size, "OBC": held, **errors})
+    return pd.DataFrame(rows)
 
 
-def by_pln(results, test):
-    from pyPLNmodels import PlnLDA
-
-    (counts, labels), pair = common.expressed(results), genes_of(best_sets(results).iloc[0])
-    studies = counts, test.counts[counts.columns]
-    old, new = (part[pair].to_numpy(float) for part in studies)
-    depths = [part.quantile(0.75, axis=1).to_numpy() for part in studies]
-    offsets = [np.log(np.tile(own[:, None] / depths[0].mean(), 2)) for own in depths]
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        calls = PlnLDA(old, labels.to_numpy(int), offsets=offsets[0]).fit().predict_clusters(new, offsets=offsets[1])
-    yield "OBC's best pair", np.nan, np.asarray(calls, int)
+def honesty(sets):
+    slack = 1.645 * np.sqrt(sets["noise"])
+    below, above = sets["error"] - sets["error_low"], sets["error_high"] - sets["error"]
+    gap = sets["held"] - sets["error"]
+    row = {"runs": sets["run"].nunique(), "held-out": sets["held"].mean()} | sets[["error", "bee"]].mean().to_dict()
+    row |= {f"RMSE of {name}": ((sets[name] - sets["held"]) ** 2).mean() ** 0.5 for name in ("error", "bee")}
+    row["covered"] = gap.between(-below - 1e-9, above).mean()
+    row["covered, allowing for that"] = gap.between(-np.hypot(below, slack), np.hypot(above, slack)).mean()
+    return pd.Series(row)
 
 
-def real_run(name, seed):
-    rng = np.random.default_rng(seed)
-    small, test = common.split(COHORTS[name](), rng)
-    searches = {prior: common.search(small, **settings) for prior, settings in SEARCHES.items()}
-    default = searches["empirical"]
-    pairs = rng.choice(default.de["gene"].sort_values(), (RANDOM_PAIRS, 2), replace=False).tolist()
-    methods = {f"OBC, {prior}": by_obc(results, test, pairs) for prior, results in searches.items()}
-    methods |= {method: by_peer(peer, default, test, pairs, rng) for method, peer in PEERS.items()}
-    if importlib.util.find_spec("pyPLNmodels"):
-        methods["pyPLNmodels"] = by_pln(default, test)
-    with warnings.catch_warnings(action="ignore"):
-        rows = [
-            {"sets": kind, "method": method, "estimate": own, "held": balanced_error(calls, test.labels)}
-            for method, sets in methods.items()
-            for kind, own, calls in sets
-        ]
-    return pd.DataFrame([*rows, rows[0] | {"sets": "OBC's best pair"}]).assign(run=seed)
+def summary(rows, keys, function):
+    return rows.groupby(keys, sort=False).apply(function, include_groups=False).reset_index().round(3)
 
 
-def shuffled_run(name, seed):
-    rng = np.random.default_rng([seed, 1])
-    small = common.split(common.shuffled(COHORTS[name](), rng), rng)[0]
-    searches = {prior: common.search(small, **settings) for prior, settings in SEARCHES.items()}
-    row = {"runs with a set at FDR 0.05": int((searches["empirical"].obc["fdr"] <= 0.05).any())}
-    for prior, results in searches.items():
-        row |= {
-            f"BEE of the {KINDS[size]}, {prior}": own["bee"].mean() for size, own in best_sets(results).groupby("size")
-        }
-    return pd.DataFrame([row])
+def wins(rows):
+    shares = {"better": rows.eval("held < subset"), "worse": rows.eval("held > subset")}
+    counts = {"runs": rows["run"].nunique(), "sets": len(rows), "mean gain": rows.eval("subset - held").mean()}
+    return pd.Series(counts | {name: own.mean() for name, own in shares.items()})
 
 
-def of_best(rows):
-    runs = rows.query("sets != 'random'").groupby(["sets", "method", "run"]).mean()
-    columns = {"estimate": ("estimate", "mean"), "held-out error": ("held", "mean"), "SE": ("held", "sem")}
-    return runs.groupby(["sets", "method"]).agg(**columns).reset_index().round(3)
-
-
-def of_random(rows):
-    gaps = rows.query("sets == 'random'").set_index("method").eval("estimate - held").groupby("method")
-    return gaps.agg(RMSE=lambda gap: (gap**2).mean() ** 0.5, bias="mean").reset_index().round(3)
-
-
-def run(runs=RUNS):
-    nulls = []
-    for name, (real, shuffled) in runs.items():
-        rows = pd.concat(real_run(name, seed) for seed in range(real))
-        yield f"{name}: the best sets (runs: {real})", of_best(rows)
-        yield f"{name}: random pairs (runs: {real})", of_random(rows)
-        rows = pd.concat(shuffled_run(name, seed) for seed in range(shuffled))
-        nulls.append({"data": name, "runs": shuffled, **rows.iloc[:, :1].sum(), **rows.iloc[:, 1:].mean()})
-    yield "Shuffled labels", pd.DataFrame(nulls).round(3)
+def run():
+    runs = [
+        one_run(name, trained, seed)
+        for trained, count in RUNS.items()
+        for name, spec in TASKS.items()
+        if (np.bincount(common.task(*spec).labels) - per_class(common.task(*spec), trained)).min() >= FEWEST_HELD_OUT
+        for seed in range(count)
+    ]
+    sets, passed, errors = (pd.concat(parts, ignore_index=True) for parts in zip(*runs, strict=True))
+    ordered = sets.sort_values(["sets", "cohorts"], kind="stable")
+    yield "Stated and held-out errors", summary(ordered, ["sets", "cohorts", "trained"], honesty)
+    yield "The best sets, by task", summary(sets.query("sets == 'best'"), ["task"], honesty)
+    yield "Sets that pass, against their best subset", summary(passed, ["cohorts"], wins)
+    for scale, own in errors.groupby("scale", sort=False):
+        cells = own.drop(columns=["scale", "run"]).groupby(["size", "cohorts", "trained", "task"], sort=False).mean()
+        by_size = cells.groupby(["size", "cohorts", "trained"], sort=False).mean()
+        overall = cells.groupby(["size", "cohorts"]).mean().assign(trained="all").set_index("trained", append=True)
+        table = pd.concat([by_size, overall]).reset_index().sort_values(["size", "cohorts"], kind="stable")
+        yield f"Held-out error of the best set, with peers on {scale}", table.round(3)

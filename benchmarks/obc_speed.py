@@ -32,11 +32,11 @@ def rate(work, size, count):
 
 
 def steps(cohort, scale):
-    model = build(prepare(*cohort, None))
+    model = build(prepare(*cohort[:2], None))
     first_pass = FirstPass(model.genes, model.prior)
     for size in 2, 3, 4:
-        yield "obc.screen", size, rate(partial(obc.screen, *cohort), size, 8192 * scale)
-    yield "obc.refine", 3, rate(partial(obc.refine, *cohort), 3, 512 * min(scale, 4))
+        yield "obc.screen", size, rate(partial(obc.screen, *cohort[:2]), size, 8192 * scale)
+    yield "obc.refine", 3, rate(partial(obc.refine, *cohort[:2]), 3, 512 * min(scale, 4))
     yield "first pass", 3, rate(lambda sets: first_pass.separations(sets.T), 3, 2**20)
 
 
@@ -51,7 +51,7 @@ def run():
         with threadpool_limits(1):
             rows = [{"step": step, "size": size} | own for step, size, own in steps(cohort, scale * (64 if gpu else 1))]
         if samples == (6, 6):
-            rows.append({"step": "NUTS", "size": 3} | rate(partial(obc.refine, *cohort, sampler="nuts"), 3, 1))
+            rows.append({"step": "NUTS", "size": 3} | rate(partial(obc.refine, *cohort[:2], sampler="nuts"), 3, 1))
             rows = [row | {"times NUTS": row["sets/s"] / rows[-1]["sets/s"]} for row in rows]
         yield f"{samples[0]} + {samples[1]} samples, {jax.devices()[0].device_kind}", pd.DataFrame(rows)
 

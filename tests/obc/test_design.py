@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from genesynergy import obc
 from genesynergy.errors import InputError
 from genesynergy.obc.classify import judge, predict_with
-from genesynergy.obc.model.depths import shares_to_keep
+from genesynergy.obc.model.depths import shares_to_keep, upper_quartiles
 from genesynergy.obc.model.design import Design
 from genesynergy.obc.model.moments import summarise
 from tests.obc.studies import compared, configured, searched
@@ -111,6 +111,12 @@ def test_depth_alone_gives_nothing(simulate, fold):
     assert found.table["fdr"].min() > 0.05
     assert found.table["kind"].eq("unproven").all()
     assert found.table["error_high"].min() > 0.5
+
+
+@given(st.integers(1, 40), st.integers(1, 9), st.integers(0, 99))
+def test_upper_quartiles_are_numpys_over_the_genes_with_a_read(n_samples, n_genes, seed):
+    counts = np.random.default_rng(seed).integers(1, 99, (n_samples, n_genes))
+    np.testing.assert_allclose(upper_quartiles(np.c_[counts, 0 * counts]), np.quantile(counts, 0.75, axis=1))
 
 
 def test_only_the_deeper_class_loses_reads():

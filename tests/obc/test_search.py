@@ -181,6 +181,17 @@ def test_fdr_is_the_mean_count_over_the_real_count():
     np.testing.assert_allclose(shuffles.false_discovery_rates(counts), [[1, (10 + 9 * 2) / 10 / 10, 0.1]])
 
 
+def test_counting_the_tail_and_a_sample_gives_the_counts_of_all_sets(simulate, monkeypatch):
+    study = simulate(6)
+    plan, chooser = planned(study, candidates=60, sizes=[3])
+    labels = shuffles.labellings(study.labels, np.zeros(12), 1, seed=0)[1]
+    sampled = shuffles.count_sets(plan, chooser, labels)[0, ::-1].cumsum()
+    monkeypatch.setattr(shuffles, "STRIDE", 1)
+    exact = shuffles.count_sets(plan, chooser, labels)[0, ::-1].cumsum()
+    assert sampled[exact <= 20].tolist() == exact[exact <= 20].tolist()
+    np.testing.assert_allclose(sampled[exact > 2000], exact[exact > 2000], rtol=0.2)
+
+
 @pytest.mark.parametrize("planted", [True, False])
 def test_shuffles_pass_the_planted_pairs_only_if_they_are_there(simulate, planted):
     study = simulate(30, planted=planted)

@@ -15,9 +15,11 @@ from genesynergy.numerics.alignment import aligned
 from genesynergy.numerics.columns import standardise
 from genesynergy.obc.covariates import coded, design_of, given_covariates, of_new_samples
 from genesynergy.obc.model.build import ClassProbability, Model, build, evens_depths
+from genesynergy.obc.model.checks import checked_counts, checked_depths
 from genesynergy.obc.model.classifier import classify
+from genesynergy.obc.model.depths import upper_quartiles
 from genesynergy.obc.model.priors import PaperPrior
-from genesynergy.obc.model.training import Samples, Training, checked_counts, checked_depths, prepare, upper_quartiles
+from genesynergy.obc.model.training import Samples, Training, prepare
 from genesynergy.obc.search.sets import LARGEST_SIZE
 
 GeneSets: TypeAlias = Iterable[Sequence[int | str]] | NDArray | pd.DataFrame

@@ -18,7 +18,8 @@ from genesynergy.obc.api import predictions
 from genesynergy.obc.model.build import Model
 from genesynergy.obc.model.classifier import classify
 from genesynergy.obc.model.configured import study_model
-from genesynergy.obc.model.training import Samples, upper_quartiles
+from genesynergy.obc.model.depths import upper_quartiles
+from genesynergy.obc.model.training import Samples
 from genesynergy.obc.search.sets import LARGEST_SIZE
 from genesynergy.obc.stage import Classifiers, own_covariates
 from genesynergy.settings import Settings

@@ -1,15 +1,36 @@
-"""Keeps a difference in sequencing depth from passing for a difference between the classes.
+"""Sequencing depths, and how a difference in them is kept from passing for a difference between the classes.
 
 Dividing by the depth evens out the mean count, but not the zeros and the noise of a shallow library. Dropping reads
 at random evens out all of it.
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr
+
+from genesynergy.errors import InputError
+from genesynergy.obc.model.checks import place, row_blocks
 
 # Classes differ in depth if a t-test says so at this level, or if one is this many times as deep.
 LEVEL, RATIO = 0.01, 2.0
+
+
+def upper_quartiles(counts: ArrayLike, reference: ArrayLike | None = None) -> NDArray[np.float64]:
+    """Each sample's upper quartile, over the genes with any read in `reference` (by default, in `counts`)."""
+    matrix = np.asarray(counts)
+    seen, quartiles = np.asarray(matrix if reference is None else reference).max(axis=0) > 0, np.zeros(len(matrix))
+    # np.quantile would take ten times as long, on a copy of the whole matrix.
+    low, share = divmod(0.75 * (seen.sum() - 1), 1)
+    for rows in row_blocks(matrix) if seen.any() else ():
+        block = np.ascontiguousarray(matrix[rows], np.float32)
+        block = np.partition(block if seen.all() else block.compress(seen, axis=1), int(low), axis=1)[:, int(low) :]
+        quartiles[rows] = (1 - share) * block[:, 0].astype(float) + share * block[:, int(share > 0) :].min(axis=1)
+    if not quartiles.all():
+        raise InputError(
+            f"The upper quartile of {place(counts, quartiles.argmin(), 0)} is 0, so it gives no depth. "
+            "Drop that sample, filter the genes, or take the depths another way (`depths`)."
+        )
+    return quartiles.astype(float)
 
 
 def shares_to_keep(sizes: NDArray, labels: NDArray) -> NDArray[np.float64]:
