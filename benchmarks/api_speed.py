@@ -111,7 +111,7 @@ def scan(samples, genes, members, options):
 
 
 def classify(function, per_class, genes, size, count, options):
-    counts, labels = simulated(per_class, per_class, genes, seed=1)
+    counts, labels = simulated(per_class, per_class, genes, seed=1)[:2]
     sets = next(Sets(genes, size, count).blocks(count))[1].T
 
     def discriminant(number):

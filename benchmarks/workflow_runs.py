@@ -2,10 +2,12 @@
 
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,11 +17,12 @@ import yaml
 
 from benchmarks import data
 from benchmarks.measuring import timed
-from genesynergy.cli import init
+from genesynergy import HOME
 from genesynergy.simulate.example import example
 from genesynergy.simulate.reads import save
 
 SNAKEMAKE = Path(sys.executable).with_name("snakemake")
+SHARDED = ["pea_shard", "obc_screen", "obc_refine", "obc_shuffle", "obc_fold", "pea_simulation_shard"]
 IDLE = """
 rule all:
     input: expand("{{job}}.done", job=range({jobs}))
@@ -30,25 +33,47 @@ rule idle:
 
 
 class Run(NamedTuple):
-    """Wall time, and each job's `rule`, `core_seconds` and `megabytes` as its log states them."""
+    """Wall time, each job's `rule`, `core_seconds` and `megabytes` as its log states them, and all processes' time."""
 
     seconds: float
     jobs: pd.DataFrame
     output: str
+    core_seconds: float
 
 
-def snakemake(folder: Path, *arguments: str) -> Run:
+def childrens_time() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def snakemake(folder: Path, *arguments: str, code: Path = HOME) -> Run:
+    """`code` is a checkout. A new folder has no compiled kernels, and may hold data already."""
+    kernels = folder.resolve() / ".snakemake/jax"
+    environment = os.environ | {"PYTHONPATH": str(code / "workflow"), "JAX_COMPILATION_CACHE_DIR": str(kernels)}
     if not (folder / "Snakefile").exists():
-        init(folder)
-    command, options = [SNAKEMAKE, *arguments], {"cwd": folder, "capture_output": True, "text": True}
-    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": str(folder.resolve() / ".snakemake/jax")}
-    result, seconds = timed(subprocess.run, command, **options, env=environment, clock=time.perf_counter)
+        command = [SNAKEMAKE.with_name("genesynergy"), "init", folder]
+        subprocess.run(command, env=environment, capture_output=True, check=True)
+    options, before = {"cwd": folder, "env": environment, "capture_output": True, "text": True}, childrens_time()
+    result, seconds = timed(subprocess.run, [SNAKEMAKE, *arguments], **options, clock=time.perf_counter)
     if result.returncode:
         raise RuntimeError(result.stderr[-3000:])
     logs = "".join(log.read_text() for log in folder.glob("results/**/logs/**/*.log"))
     usage = re.findall(r"^(\w+) took ([\d.]+) core-seconds and (\d+) MB", logs, re.MULTILINE)
     jobs = pd.DataFrame(usage, columns=["rule", "core_seconds", "megabytes"])
-    return Run(seconds, jobs.astype({"core_seconds": float, "megabytes": int}), result.stdout)
+    jobs = jobs.astype({"core_seconds": float, "megabytes": int})
+    return Run(seconds, jobs, result.stdout, childrens_time() - before)
+
+
+def longest_chain(folder: Path, arguments: list[str], seconds: pd.Series) -> float:
+    """The time of Snakemake's start and of the slowest chain of rules that wait on each other, given that of each."""
+    graph = snakemake(folder, *arguments, "--rulegraph")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph.output))
+    edges = re.findall(r"(\d+) -> (\d+)", graph.output)
+
+    @cache
+    def end(node: str) -> float:
+        return seconds.get(names[node], 0) + max((end(first) for first, then in edges if then == node), default=0)
+
+    return graph.seconds + max(map(end, names))
 
 
 def idle(folder: Path, jobs: int, *arguments: str) -> float:

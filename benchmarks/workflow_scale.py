@@ -1,9 +1,9 @@
 """The whole workflow: more cores and more shards.
 
 **Cores.** Each run is held to its cores, in a new folder. `same jobs` has two shards on one core and on two, as
-`--cores 1` and `--cores 2` do on a two-core machine. `one core` has one shard, so its `speed-up` also pays for a second
-start of each sharded step. What does not divide is Snakemake's start, reading and checking the inputs, and the report:
-the shorter the study, the more they weigh.
+`--cores 1` and `--cores 2` do on a two-core machine. `one core` has one shard, so its `speed-up` also pays for a
+second process's imports and kernels. What does not divide is Snakemake's start, reading and checking the inputs, and
+the report: the shorter the study, the more they weigh.
 
 **Planning.** A step gets no more shards than it has pieces of work, so OBC's screen gets 2,000 only for a gene list or
 16 million sets. `floor` is a dry run of as many script jobs that have no input, params or resources.
@@ -11,16 +11,15 @@ the shorter the study, the more they weigh.
 **Gathering.** The example's shard outputs are cut into 2,000 files for each sharded step.
 """
 
-import os
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.measuring import held_to
 from benchmarks.workflow_runs import idle, platelets, simulated, snakemake
 from genesynergy.obc.search.tally import Tally
 from genesynergy.store.files import load, save
@@ -38,16 +37,6 @@ PLANS = {
     "rat diet, simulated": ["--configfile", "config/rat-diet.yaml"],
     "the example with 500 candidates": ["obc={candidates: 500}"],
 }
-
-
-@contextmanager
-def held_to(cores: int) -> Iterator[None]:
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:cores])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
 
 
 def speed_up(name: str, scratch: Path) -> dict[str, object]:
@@ -79,10 +68,13 @@ def cut_into_shards(work: Path) -> None:
     whole = load(Tally, work / "obc_tally")
     for name, rows in parts(pd.read_parquet(work / "obc_screen/0-of-1.parquet")):
         rows.to_parquet(work / f"obc_screen/{name}.parquet", index=False)
-        tally = Tally(whole.n_by_bee, whole.n_by_gain)
+        tally = Tally(whole.n_best, whole.n_by_gain)
         for size, sets in rows.groupby("size"):
             tally.add(size, sets, "model")
         save(tally, work / "obc_tallies" / name)
+    folds = load(list, work / "obc_folds/0-of-1")
+    for shard in range(SHARDS):
+        save(folds[shard : shard + 1], work / f"obc_folds/{shard}-of-{SHARDS}")
     for step, kind in ("obc_refined", pd.DataFrame), ("obc_shuffled", np.ndarray):
         for name, part in parts(load(kind, work / step / "0-of-1")):
             save(part, work / step / name)
@@ -93,7 +85,8 @@ def gathering(folder: Path) -> pd.DataFrame:
     few = snakemake(folder, "--notemp", "--config", "shards=1").jobs.assign(shards=1)
     cut_into_shards(folder / "results/disease_vs_healthy/work")
     # Settings that give every step of OBC all the shards.
-    settings = ["--config", f"shards={SHARDS}", "obc={candidates: 500, refine: 1000, sampler: nuts, shuffles: 2000}"]
+    large = "obc={candidates: 500, refine: 1000, sampler: nuts, shuffles: 2000, folds: 2000}"
+    settings = ["--config", f"shards={SHARDS}", large]
     for rule, target in targets.items():
         arguments = [f"results/disease_vs_healthy/{target}", "--force", "--notemp", "--allowed-rules", rule]
         many = snakemake(folder, *arguments, *settings).jobs.assign(shards=SHARDS)

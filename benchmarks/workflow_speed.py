@@ -5,10 +5,10 @@ Each study runs through `snakemake` on all cores, in a new folder, so imports an
 peak resident memory of the largest job. Studies other than the first three come from the example's generator, with
 another seed, and default settings but for those named.
 
-The last table is **projected**, not measured, but for the first column. It takes unsharded jobs to run one after
-another, one comparison beside another, and divides the rest among the cores, less each shard's start-up, which is its
-time in a study with four candidates. Slurm's queueing and polling come on top. No GPU was measured: that column is the
-time left if the kernels took none.
+The last table is **projected**, not measured, but for the first column. It is the slowest chain of jobs that wait on
+each other. A sharded step takes its work divided among the cores, and a shard's start-up, which is its time in a new
+process in a study with four candidates. Slurm's queueing and polling come on top. No GPU was measured: that column is
+the time left if the kernels took none.
 """
 
 import tempfile
@@ -17,9 +17,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.workflow_runs import idle, platelets, simulated, snakemake
+from benchmarks.workflow_runs import SHARDED, idle, longest_chain, platelets, simulated, snakemake
 
-SHARDED = ["pea_shard", "obc_screen", "obc_refine", "obc_shuffle", "pea_simulation_shard"]
 MACHINES = {"16 cores, projected": 16, "200 cores, projected": 200, "one GPU, at best": float("inf")}
 
 
@@ -52,30 +51,34 @@ STUDIES: dict[str, Callable[[Path], list[str]]] = {
 }
 
 
-def projection(jobs: pd.DataFrame, start_up: pd.Series, cores: float) -> float:
-    """Seconds on this many cores."""
-    sharded = jobs[jobs["rule"].isin(SHARDED)]
-    work = (sharded["core_seconds"] - sharded["rule"].map(start_up)).clip(lower=0).sum()
-    serial = jobs.drop(sharded.index).groupby("rule")["core_seconds"].max().sum()
-    return serial + start_up[sharded["rule"].unique()].sum() + work / cores
+def spread(jobs: pd.DataFrame, start_up: pd.Series, cores: float) -> pd.Series:
+    """Each rule's seconds on this many cores."""
+    by_rule = jobs.groupby("rule")["core_seconds"]
+    return (start_up + (by_rule.sum() - start_up).clip(lower=0) / cores).fillna(by_rule.max())
 
 
 def run(studies: Iterable[str] = STUDIES) -> Iterator[tuple[str, pd.DataFrame]]:
     totals, stages, projections = [], [], []
     with tempfile.TemporaryDirectory() as scratch:
         floor = idle(Path(scratch, "idle"), 20) / 20
-        tiny = snakemake(Path(scratch, "tiny"), "--config", "obc={candidates: 4}", "pathways={top: 1}").jobs
+        # A job with threads of its own starts Python anew, as it would on a cluster's node.
+        apart = ["--set-threads", *(f"{rule}=2" for rule in SHARDED)]
+        tiny = snakemake(Path(scratch, "tiny"), *apart, "--config", "obc={candidates: 4}", "pathways={top: 1}").jobs
         start_up = tiny[tiny["rule"].isin(SHARDED)].groupby("rule")["core_seconds"].max()
         start_up["pea_simulation_shard"] = start_up["pea_shard"]
         for number, name in enumerate(studies):
             folder = Path(scratch, str(number))
-            seconds, jobs, _ = snakemake(folder, *STUDIES[name](folder))
+            arguments = STUDIES[name](folder)
+            seconds, jobs, *_ = snakemake(folder, *arguments)
             times = {"seconds": seconds, "jobs": len(jobs), "floor_seconds": floor * len(jobs)}
             ratio = {"times_the_floor": seconds / times["floor_seconds"], "largest_job_mb": jobs["megabytes"].max()}
             totals.append({"study": name} | times | ratio)
             stage = jobs["rule"].where(jobs["rule"].isin([*SHARDED, "de", "pathways", "report"]), "other")
             stages.append({"study": name, **jobs["core_seconds"].groupby(stage).sum()})
-            projected = {machine: projection(jobs, start_up, cores) for machine, cores in MACHINES.items()}
+            projected = {
+                machine: longest_chain(folder, arguments, spread(jobs, start_up, cores))
+                for machine, cores in MACHINES.items()
+            }
             projections.append({"study": name, "this machine": seconds} | projected)
             print(totals[-1], stages[-1], flush=True)
     yield "Wall time", pd.DataFrame(totals).round(1)

@@ -29,16 +29,16 @@ PATIENCE = 0.05
 def serve(connection: Connection) -> None:
     """Run each job that comes in, and answer with its peak memory."""
     _configure(threads=1, gpu=False)
-    started, ahead = 0.0, list(AHEAD)
+    ahead = list(AHEAD)
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
-            while ahead and not connection.poll(PATIENCE if started else 0):
+            while ahead and not connection.poll():
                 import_module(ahead.pop(0))
-            connection.send(run(connection.recv(), started))
-            started = time.process_time()
+            connection.send(run(connection.recv(), time.process_time()))
             # On Linux this resets the peak, which is then the next job's own.
             with suppress(OSError):
                 Path("/proc/self/clear_refs").write_text("5")
+            connection.poll(PATIENCE)
 
 
 def run(snakemake: Any, started: float = 0) -> float:
