@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 from genesynergy.comparison import Comparison
@@ -7,14 +8,18 @@ from genesynergy.obc.stage import Classifiers
 from genesynergy.pathways.gene_sets import Collection
 from genesynergy.pathways.selection import Selection
 from genesynergy.pea.stage import Interactions
-from genesynergy.report.page import write_report
+from genesynergy.report.figures import Picture
+from genesynergy.report.page import write_page
 from genesynergy.results import ComparisonResults, Results
 from genesynergy.store.files import load
+from genesynergy.validation.stage import Validation
 
-config = snakemake.config
+config, given = snakemake.config, snakemake.input
+second = {each.cohort.comparison.name: each for each in (load(Validation, path) for path in given.validation)}
 kinds = Comparison, Differences, Selection, Interactions, Classifiers
-stored = zip(*(snakemake.input[name] for name in ("comparisons", "de", "pathways", "pea", "obc")), strict=True)
+stored = zip(*(given[name] for name in ("comparisons", "de", "pathways", "pea", "obc")), strict=True)
 found = (ComparisonResults(config, *map(load, kinds, paths)) for paths in stored)
-study, gene_sets = load(Study, snakemake.input.study), load(Collection, snakemake.input.gene_sets)
-results = Results(config, study, gene_sets, {each.comparison.name: each for each in found})
-write_report(results, Path(snakemake.output.page).parent)
+named = {each.comparison.name: replace(each, validation=second.get(each.comparison.name)) for each in found}
+results = Results(config, load(Study, given.study), load(Collection, given.gene_sets), named)
+pictures = {name: load(list[Picture], path) for name, path in zip(results, given.pictures, strict=True)}
+write_page(results, pictures, Path(snakemake.output.page).parent)

@@ -1,10 +1,10 @@
-"""These tests change the finished example's results in memory, and make the page from those."""
-
-import shutil
+"""Tests of the words change the finished example's results in memory. Those in a browser have a study of their own."""
 
 import pytest
 
+from tests.report import browsers
 from tests.report.folders import Editable
+from tests.report.study import analysed
 from tests.workflow.conftest import common, compiled, example  # noqa: F401
 
 
@@ -13,12 +13,27 @@ def results(example, tmp_path):  # noqa: F811
     return Editable(example, tmp_path / "results")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("There is no chromium on PATH")
-    from playwright.sync_api import sync_playwright
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("a study")
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as launched:
+
+@pytest.fixture(scope="session")
+def found(folder):
+    results = analysed(folder)
+    results.write(folder)
+    return results
+
+
+@pytest.fixture(scope="module", params=browsers.BROWSERS)
+def browser(request, tmp_path_factory):
+    with browsers.launch(request.param, tmp_path_factory.mktemp("browser")) as launched:
         yield launched
+
+
+@pytest.fixture
+def page(browser, found, folder):
+    """The study's page. It must make no request, and meet no error."""
+    browser.open(folder / "report.html")
+    yield browser
+    assert browser.trouble() == []

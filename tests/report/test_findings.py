@@ -1,21 +1,23 @@
 """The summary claims no more than the numbers support."""
 
+import re
+
 import numpy as np
 import pytest
 
 from genesynergy.quality.result import Concern
-from genesynergy.report import de, drawing, obc, pathways, pea
+from genesynergy.report import de, obc, pathways, pea
 
 
 def finding(stage, results):
-    with drawing.style():
-        return stage.section(results.found).finding
+    return stage.section(results.found).finding
 
 
 def test_counts_are_those_of_the_tables(results):
     assert finding(de, results).hits == results.found.de["is_de"].sum()
-    for stage, name in [(pathways, "pathways"), (pea, "pea"), (obc, "obc")]:
-        assert finding(stage, results).hits == (getattr(results.found, name)["fdr"] < 0.05).sum() > 0
+    assert finding(pathways, results).hits == (results.found.pathways["fdr"] < 0.05).sum() > 0
+    assert finding(pea, results).hits == (results.found.pea["fdr"] < 0.05).sum() > 0
+    assert finding(obc, results).hits == results.found.obc.query("fdr < 0.05")["family"].nunique() > 0
 
 
 def test_a_confounder_that_a_stage_ignores_is_named(results):
@@ -32,7 +34,7 @@ def test_selected_pathways_are_not_called_enriched(results):
     results.change("selection.n_passed", {"gsea": 0})
     found = finding(pathways, results)
     assert found.status == "nothing"
-    assert "by rank, significant or not" in found.trust
+    assert "by rank, significant or not" in pathways.section(results.found).introduction
 
 
 def test_sets_that_only_gsea_lists_are_counted_and_not_headlined(results):
@@ -46,7 +48,7 @@ def test_sets_that_only_gsea_lists_are_counted_and_not_headlined(results):
 def test_the_shift_test_is_not_called_gsea(results):
     results.config["pathways"]["gsea"]["test"] = "shift"
     found = finding(pathways, results)
-    assert "by the shift test" in found.headline
+    assert "by the shift test" in found.trust
     assert "GSEA" not in found.headline + found.trust
 
 
@@ -56,7 +58,7 @@ def test_published_hits_are_not_called_interactions(results):
     )
     found = finding(pea, results)
     assert found.status == "caution"
-    assert "interaction" not in found.headline
+    assert "interaction" not in found.headline.striptags()
     assert "gene's own effect" in found.trust
 
 
@@ -72,7 +74,7 @@ def test_errors_under_the_papers_prior_are_called_too_low(results):
     results.config["obc"]["prior"] = "paper"
     found = finding(obc, results)
     assert found.status == "caution"
-    assert "errors too low" in found.trust
+    assert "BEEs too low" in found.trust
 
 
 def test_a_small_design_states_its_lowest_fdr(results):
@@ -92,6 +94,42 @@ def test_without_shuffles_no_set_is_said_to_beat_chance(results):
     assert "obc.shuffles" in found.advice
 
 
-def test_genes_are_said_to_gain_only_if_the_gain_is_clear(results):
-    results.change("classifiers.table", lambda rows: rows.assign(delta=0.05, bee_mse=0.05**2))
-    assert "read together" not in finding(obc, results).headline
+def test_the_best_sets_error_comes_with_its_interval_and_what_to_compare_it_with(results):
+    results.change("classifiers.table", lambda rows: rows.assign(error=0.123, error_low=0.081, error_high=0.172))
+    results.change("classifiers.baselines", lambda rows: rows.assign(error=[0.31, 0.2]))
+    found = finding(obc, results)
+    assert found.status == "found"
+    assert (
+        "should miscall 12% (90% interval 8 to 18%) of new samples, against 31% for the best single gene, 20% for all "
+        "genes together and 50% for guessing." in found.headline.striptags()
+    )
+
+
+@pytest.mark.parametrize(
+    ("errors", "words"),
+    [
+        ({"error": 0.4, "error_high": 0.5}, "no better than guessing"),
+        ({"error": np.nan, "error_high": np.nan}, "its error on new samples is unknown"),
+    ],
+)
+def test_a_set_is_not_called_found_unless_it_is_shown_to_beat_guessing(results, errors, words):
+    results.change("classifiers.table", lambda rows: rows.assign(**errors))
+    found = finding(obc, results)
+    assert found.status == "caution"
+    assert words in found.headline + found.caveat
+
+
+@pytest.mark.parametrize(("kind", "fdr"), [("unproven", 0.05), ("additive", 0.001)])
+def test_a_large_gain_is_not_synergy_unless_it_passes_as_that(results, kind, fdr):
+    results.change("classifiers.table", lambda rows: rows.assign(delta=0.4, kind=kind, delta_fdr=fdr))
+    assert finding(obc, results).headline.striptags().endswith("No synergy was shown.")
+
+
+def test_synergy_is_told_by_family(results):
+    kinds, fdr = ["unproven", "rewired", "synergy", "synergy"], [0.9, 0.01, 0.01, 0.01]
+    results.change(
+        "classifiers.table", lambda rows: rows.head(4).assign(kind=kinds, delta_fdr=fdr, family=[1, 1, 1, 2])
+    )
+    section = obc.section(results.found)
+    assert re.search(r'in 2 families of sets, led by <a href="#\w+/obc/2">', section.finding.headline)
+    assert list(section.tables[0].views["Synergy, one set of each family"]) == [False, True, False, True]

@@ -1,5 +1,7 @@
 """What the report computes itself, against plain or outside versions."""
 
+from base64 import b64decode
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
+from genesynergy.report import packing
 from genesynergy.report.boundaries import zero_surface
 from genesynergy.report.data import principal_components
 from genesynergy.report.pathways import labels
@@ -60,10 +63,12 @@ def test_hits_are_counted_by_pathway_and_shared_genes_found():
         ("b", "Q", 0.5, 0.5, 0.5),
     ]
     tests = pd.DataFrame(rows, columns=["gene", "pathway", "p_value", "fdr_pathway", "fdr"]).assign(method="published")
-    tally = hits_per_pathway(tests)[["pathway", "tested", "nominal", "within", "overall"]]
+    tally = hits_per_pathway(tests.assign(label=tests["pathway"]))[
+        ["pathway", "tested", "nominal", "within", "overall"]
+    ]
     assert tally.to_numpy().tolist() == [["P", 2, 2, 2, 1], ["Q", 2, 1, 1, 0]]
     shared = shared_genes(tests.assign(symbol=tests["gene"], label=tests["pathway"]))
-    assert shared["names"].to_dict() == {"a": "P and Q"}
+    assert shared["names"].to_dict() == {"a": "P; Q"}
 
 
 def test_a_pathway_goes_by_its_id_unless_its_name_tells_it_apart():
@@ -85,3 +90,14 @@ def test_words():
         "a, b and c",
         "a, b, c and 1 more",
     ]
+
+
+def unpacked(packed, length, filler):
+    array = np.frombuffer(b64decode(packed["bytes"]), packed["type"])
+    return np.append(array, np.full(length - len(array), filler))
+
+
+@given(st.lists(st.floats(allow_infinity=False)), st.lists(st.integers(0, 2**40)))
+def test_packed_numbers_keep_seven_digits_and_whole_ones_all(reals, whole):
+    np.testing.assert_allclose(unpacked(packing.reals(reals), len(reals), np.nan), reals, rtol=1e-7)
+    assert list(unpacked(packing.whole(whole), len(whole), 0)) == whole

@@ -1,10 +1,41 @@
+from pathlib import Path
+
+from genesynergy.sources import is_simulated
+
+
 report: "../report/workflow.rst"
 
 
 TABLE = {"caption": "../report/table.rst", "subcategory": "Tables"}
+FIGURES = {
+    "patterns": ["{stage,[a-z]+}_{figure}.svg"],
+    "caption": "../report/figure.rst",
+    "subcategory": "Figures",
+    "labels": {"stage": "{stage}", "figure": "{figure}"},
+}
 
 
-# One job draws all figures, as a job's imports cost about as much as a comparison's figures.
+use rule step as report_figures with:
+    input:
+        **after(
+            "report_figures", comparison=COMPARISON, **{stage: getattr(rules, stage).output.result for stage in STAGES}
+        ),
+    output:
+        figures=report(directory(f"{RESULTS}/figures"), category="{comparison}", **FIGURES),
+        pictures=directory(f"{WORK}/pictures"),
+    log:
+        f"{LOGS}/{{comparison}}/report_figures.log",
+    localrule: True
+    params:
+        step=STEPS.declare(
+            "report_figures",
+            "pathways.methods",
+            "pathways.gsea.test",
+            "obc.covariates",
+            own=lambda name: {"simulated": is_simulated(Path(CONFIG["counts"]), CONFIG)},
+        ),
+
+
 use rule step as report with:
     input:
         **after(
@@ -17,20 +48,17 @@ use rule step as report with:
             study=STUDY,
             gene_sets=rules.gene_sets.output.gene_sets,
             comparisons=each(COMPARISON),
+            figures=each(rules.report_figures.output.figures),
+            pictures=each(rules.report_figures.output.pictures),
+            validation=expand(rules.validation.output.result, comparison=VALIDATED),
             **{stage: each(getattr(rules, stage).output.result) for stage in STAGES},
         ),
     output:
         page=report(f"{OUT}/report.html", caption="../report/page.rst", category="Report", labels={"page": "Findings"}),
         figures=[
-            report(
-                directory(f"{OUT}/{folder}"),
-                patterns=["{stage,[a-z]+}_{figure}.svg"],
-                caption="../report/figure.rst",
-                category=heading,
-                subcategory="Figures",
-                labels={"stage": "{stage}", "figure": "{figure}"},
-            )
+            report(directory(f"{OUT}/{folder}"), category=heading, **FIGURES)
             for folder, heading in figure_folders(CONFIG).items()
+            if folder == "figures"
         ],
     log:
         f"{LOGS}/report.log",

@@ -42,7 +42,7 @@ def _grid(title: str, names: list[str], x: str, y: str, columns: int = 3) -> tup
     for spare in grid[len(names) :]:
         spare.remove()
     for number, (axes, name) in enumerate(zip(grid, names, strict=False)):
-        axes.set_title(shorten(name, 38), loc="left", size=9, y=1)
+        axes.set_title(shorten(name, 38), loc="left", size=9)
         axes.set(xlabel=x if number + columns >= len(names) else "", ylabel="" if number % columns else y)
     return figure, grid[: len(names)]
 

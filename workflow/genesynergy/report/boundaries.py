@@ -11,10 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
+from genesynergy.obc.stage import own_covariates
 from genesynergy.report import drawing
 from genesynergy.report.obc_figures import members
-from genesynergy.report.parts import Plot
-from genesynergy.report.words import FDR, probability, shorten
+from genesynergy.report.parts import Plot, link, say
+from genesynergy.report.words import FDR, interval, shorten
 from genesynergy.results import ComparisonResults
 
 HEIGHT = 4.2
@@ -27,10 +28,13 @@ def plots(results: ComparisonResults, sets: pd.DataFrame) -> Iterator[Plot]:
         figure = drawing.sheet(row["genes"], height=HEIGHT)
         draw = _curve if len(genes) == 2 else _surface
         how = draw(figure, results, [results.symbol(gene) for gene in genes], *surface)
-        caption = f"BEE {row['bee']:.3f}, Δ {row['delta']:z.3f}"
-        if pd.notna(row["fdr"]):
-            caption += f", FDR {probability(row['fdr'])}" + (": not significant" if row["fdr"] >= FDR else "")
-        yield Plot(f"obc_boundary-{number}", figure, f"{caption}. {how}")
+        caption = f"Error {interval(row)}" if pd.notna(row["error"]) else f"BEE {row['bee']:.3f}"
+        if row["fdr"] >= FDR:
+            caption += ", and not shown to beat chance"
+        if len(own_covariates(results.comparison, results.config["obc"]).columns):
+            how += " The covariates' effects are taken off the counts."
+        card = link(results, "Name its samples.", "obc", row["row"])
+        yield Plot(f"obc_boundary-{number}", figure, say("{}. {} {}", caption, how, card))
 
 
 def zero_surface(values: np.ndarray) -> np.ndarray:

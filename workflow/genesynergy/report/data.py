@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from genesynergy.quality.result import SampleCheck
 from genesynergy.report import drawing
-from genesynergy.report.parts import Column, Finding, Plot, Section, Table, table
-from genesynergy.report.words import count, series, shorten
+from genesynergy.report.parts import Column, Finding, Plot, Section, Table, link, say
+from genesynergy.report.words import count, sentences, series, shorten
 from genesynergy.results import ComparisonResults
 
 PCA_GENES = 500
@@ -37,50 +37,57 @@ HEADINGS = {
 
 def section(results: ComparisonResults) -> Section:
     design, comparison, check = results.design, results.comparison, results.comparison.check
-    scores, shares = principal_components(results.comparison.log_cpm)
-    libraries = comparison.libraries.join(check.samples).assign(pc1=scores[:, 0], pc2=scores[:, 1])
-    libraries["group"] = [results.design.classes[label] for label in libraries["label"]]
-    columns = [Column("sample", "Sample"), Column("group", "Group"), Column("library_size", "Library size", "count")]
-    columns += [Column("tmm_factor", "TMM factor", "three"), Column("pc1", "PC1", "two"), Column("pc2", "PC2", "two")]
-    columns += [Column("distance", "Distance", "two"), Column("inferred_sex", "Sex by reads"), Column("flags", "Flags")]
-    libraries["flags"] = [
-        ", ".join(HEADINGS[kind] for kind in own.split(";") if kind) or None for own in libraries["flags"]
-    ]
     return Section(
         "data",
-        "Data",
+        "The samples",
         _finding(results),
         f"Of {count(len(comparison.genes), 'gene')} in the counts, {comparison.counts.shape[1]:,} are expressed "
-        "in these samples. Every later step uses only those.",
+        "in these samples. Every step uses only those.",
         design.notes + check.notes,
-        [
-            _libraries(results, libraries),
-            _pca(results, scores, shares),
-            *(
-                _covariate(results, check.columns[name], number, found.sentence)
-                for number, (name, found) in enumerate(islice(check.confounders.items(), MOST_COLUMN_PLOTS), 1)
-            ),
-            *([_factors(results)] if len(check.factor_table) else []),
-        ],
-        [
-            *_check_tables(check),
-            table(
-                "Samples",
-                "Flagged samples come first. The distance from the sample's group is 1 for a typical sample.",
-                libraries.sort_values("flags", key=pd.isna, kind="stable").rename_axis("sample").reset_index(),
-                columns,
-                "samples.tsv",
-                most=len(libraries),
-            ),
-            table(
-                "Samples that were dropped",
-                "",
-                pd.DataFrame(design.dropped.items(), columns=["sample", "reason"]),
-                [Column("sample", "Sample"), Column("reason", "Why", "long")],
-                most=len(design.dropped),
-            ),
-        ],
+        [*_check_tables(check), _sample_table(results), _absent_table(results)],
     )
+
+
+def plots(results: ComparisonResults) -> list[Plot]:
+    comparison, check = results.comparison, results.comparison.check
+    return [
+        _libraries(results, comparison.libraries),
+        _pca(results, *principal_components(comparison.log_cpm)),
+        *(
+            _covariate(results, check.columns[name], number, found.sentence)
+            for number, (name, found) in enumerate(islice(check.confounders.items(), MOST_COLUMN_PLOTS), 1)
+        ),
+        *([_factors(results)] if len(check.factor_table) else []),
+    ]
+
+
+def _sample_table(results: ComparisonResults) -> Table:
+    comparison, check = results.comparison, results.comparison.check
+    scores, shares = principal_components(comparison.log_cpm)
+    samples = comparison.libraries.join(check.samples).assign(pc1=scores[:, 0], pc2=scores[:, 1])
+    samples["group"] = [results.design.classes[label] for label in samples["label"]]
+    samples["millions"] = samples["library_size"] / 1e6
+    samples["factor"] = check.factors.iloc[:, 0] if len(check.factor_table) else np.nan
+    samples["flags"] = [
+        ", ".join(HEADINGS[kind] for kind in own.split(";") if kind) or None for own in samples["flags"]
+    ]
+    columns = [Column("sample", "Sample"), Column("group", "Group"), Column("millions", "Million reads", "two")]
+    columns += [Column("tmm_factor", "TMM factor", "three")]
+    columns += [Column(f"pc{number}", f"PC{number} ({share:.0%})", "two") for number, share in enumerate(shares, 1)]
+    columns += [Column("factor", "Hidden factor 1", "two", shown=False), Column("distance", "Distance", "two")]
+    columns += [Column("inferred_sex", "Sex by reads"), Column("flags", "Flags")]
+    columns += [Column(f"sheet {name}", name, shown=False) for name in comparison.sheet]
+    samples = samples.join(comparison.sheet.add_prefix("sheet ")).sort_values("flags", key=pd.isna, kind="stable")
+    caption = "Flagged samples come first. The distance from the sample's group is 1 for a typical sample."
+    return Table("samples", "Samples", caption, samples.reset_index(names="sample"), columns, "samples.tsv", "sample")
+
+
+def _absent_table(results: ComparisonResults) -> Table:
+    design = results.design
+    summed = {row: f"summed into {name}" for name, rows in design.summed.items() for row in rows if row != name}
+    rows = pd.DataFrame((design.dropped | summed).items(), columns=["sample", "reason"])
+    title = "Samples that were dropped" + " or summed" * bool(summed)
+    return Table("absent", title, "", rows, [Column("sample", "Sample"), Column("reason", "Why", "long")])
 
 
 def principal_components(log_cpm: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -95,22 +102,33 @@ def principal_components(log_cpm: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]
 
 def _finding(results: ComparisonResults) -> Finding:
     design, (control, case) = results.design, results.design.classes
-    headline = f"{design.sizes[1]:,} samples of “{case}” were compared with {design.sizes[0]:,} of “{control}”."
-    if design.dropped:
-        headline += f" {count(len(design.dropped), 'other was', 'others were')} dropped."
     check = results.comparison.check
-    if check.flagged:
-        headline += f" The check of the samples flags {len(check.flagged):,}, and every step still uses them."
-    elif not check.concerns:
-        headline += " The check of the samples found nothing amiss."
+    compared = link(results, f"{design.sizes[1]:,} samples of “{case}”", "data")
+    dropped = f"; {count(len(design.dropped), 'other was', 'others were')} dropped" if design.dropped else ""
+    headline = say(
+        "{} were compared with {:,} of “{}”{}. {}", compared, design.sizes[0], control, dropped, _in_brief(check)
+    )
     new = (each for each in check.concerns if each.kind != "follows_component" or each.column not in check.confounders)
     kinds = (islice(alike, MOST_OF_A_KIND) for _, alike in groupby(new, lambda each: each.kind))
     doubts = [each.sentence for alike in kinds for each in alike]
     if rest := len(check.concerns) - len(doubts):
-        doubts.append(f"The section has {count(rest, 'more finding')} on the sheet's columns.")
-    if min(design.sizes) < SMALL_CLASS:
+        doubts.append(f"The table has {count(rest, 'more finding')} on the sheet's columns.")
+    caveat = "With so few, only large effects can show." if min(design.sizes) < SMALL_CLASS else ""
+    if caveat:
         doubts.append("With so few samples only large effects can be found, and one odd sample can sway a result.")
-    return Finding("caution" if doubts else "found", headline, " ".join(doubts), _advice(results))
+    return Finding("caution" if doubts else "found", headline, " ".join(doubts), _advice(results), caveat=caveat)
+
+
+def _in_brief(check: SampleCheck) -> str:
+    if not check.concerns:
+        return "The check of the samples found nothing amiss."
+    kinds = {each.kind for each in check.concerns}
+    differences = [*check.confounders, *["sequencing depth"] * ("depth" in kinds)]
+    return sentences(
+        f"The check flags {count(len(check.flagged), 'sample')}, still in use." if check.flagged else "",
+        f"The groups also differ in {series(differences, 3)}." if differences else "",
+        "Something besides the groups moves many genes." if kinds & {"hidden_factor", "follows_component"} else "",
+    )
 
 
 def _advice(results: ComparisonResults) -> str:
@@ -138,8 +156,15 @@ def _check_tables(check: SampleCheck) -> list[Table]:
         adjusted=np.where(check.factor_table["adjusted"], "yes", "no"),
     )
     return [
-        table("What the check found", "", concerns, [Column("kind", "Concern"), Column("text", "Finding", "long")]),
-        table(
+        Table(
+            "concerns",
+            "What the check found",
+            "",
+            concerns,
+            [Column("kind", "Concern"), Column("text", "Finding", "long")],
+        ),
+        Table(
+            "factors",
             "Hidden factors",
             "Each moves many genes together, apart from the group and the covariates. One that differs between the "
             "groups may be a batch, or the biology of the condition itself.",

@@ -41,6 +41,7 @@ STYLE: Any = {
     "axes.labelcolor": INK,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.titley": 1,
     "axes.formatter.useoffset": False,
     "xtick.color": GREY,
     "ytick.color": GREY,
@@ -92,6 +93,9 @@ def panels(
         axes = figure.add_axes((x / width, y / height, each_width / width, each_height / height))
         # Ticks are most of the cost of a figure.
         axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+        # Labels that place themselves measure every tick first.
+        axes.xaxis.set_label_coords(0.5, -0.29 / each_height)
+        axes.yaxis.set_label_coords((0.22 - min(left, across)) / each_width, 0.5)
         grid.append(axes)
     return grid
 

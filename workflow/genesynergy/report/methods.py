@@ -1,12 +1,17 @@
 """What templates/methods.html.j2 needs to write the methods."""
 
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import yaml
 from markupsafe import Markup
 
-from genesynergy.report.words import series
-from genesynergy.results import Results
+from genesynergy.inputs.design import Design
+from genesynergy.obc.stage import own_covariates
+from genesynergy.report.obc_figures import set_noun
+from genesynergy.report.words import count, series
+from genesynergy.results import ComparisonResults, Results
 
 
 class Bibliography:
@@ -33,3 +38,75 @@ def covariate_clause(results: Results, stage: str) -> str:
         return f"adjusting for each comparison's covariates ({own})"
     shared = next(iter(used.values()))
     return f"adjusting for {shared}" if shared else "without covariates"
+
+
+def by_comparison(results: Results, fact: str) -> str:
+    """Sentences on what was done, each led by its comparison's name if there are several."""
+    said = {name: sentence for name, each in results.items() if (sentence := FACTS[fact](each))}
+    if len(results) == 1:
+        return "".join(sentence[0].upper() + sentence[1:] for sentence in said.values())
+    return " ".join(f"In {name}, {sentence}" for name, sentence in said.items())
+
+
+def _groups(design: Design) -> str:
+    (control, case), (controls, cases) = design.classes, design.sizes
+    said = f"{count(cases, 'sample')} of “{case}” were compared with {controls:,} of “{control}”"
+    if design.pairs is not None:
+        said += f", with {count(design.pairs.nunique(), 'subject')} in both classes"
+    if design.summed:
+        said += f", after the counts of {sum(map(len, design.summed.values())):,} rows were summed by subject and class"
+    if design.dropped:
+        reasons = "; ".join(f"{reason}: {number:,}" for reason, number in Counter(design.dropped.values()).items())
+        said += f", and {count(len(design.dropped), 'other was', 'others were')} dropped ({reasons})"
+    return f"{said}."
+
+
+def _genes(results: ComparisonResults) -> str:
+    return f"{results.comparison.counts.shape[1]:,} of {count(len(results.comparison.genes), 'gene')} were kept."
+
+
+def _pathways(results: ComparisonResults) -> str:
+    tested, selected = results.selection.n_tested, results.pathways["selected"].sum()
+    return f"{count(tested, 'set was', 'sets were')} tested and {selected:,} selected."
+
+
+def _tests(results: ComparisonResults) -> str:
+    given = results.pea.groupby("method", sort=False)["p_value"].agg(["count", "size"])
+    parts = (f"{n:,} of {total:,} {method} tests" for method, n, total in given.itertuples())
+    return f"{series(parts)} gave a p-value." if len(given) else "no such test was made."
+
+
+def _sets(results: ComparisonResults) -> str:
+    search = results.classifiers
+    if results.obc.empty:
+        return "no set was scored."
+    sizes = {size: number for size, number in search.n_screened.items() if number}
+    scored = series(
+        f"{'all' if search.n_mcmc[size] == number else f'the best {search.n_mcmc[size]:,} of'} "
+        f"{count(number, set_noun(size))}"
+        for size, number in sizes.items()
+    )
+    covariates = own_covariates(results.comparison, results.config["obc"]).columns
+    done = [
+        f"there were {count(len(search.candidates), 'candidate')}",
+        f"the model had offsets for {series(covariates, 50)}" if len(covariates) else "",
+        f"a BEE was computed for {scored}",
+        f"{count(len(results.obc), 'set was', 'sets were')} refined",
+        f"the search was repeated in {count(search.n_folds, 'fold')}" if search.n_folds else "",
+        f"the labels were shuffled {count(search.n_shuffles, 'time')}" if search.n_shuffles else "",
+    ]
+    return f"{'; '.join(filter(None, done))}."
+
+
+def _second_cohort(results: ComparisonResults) -> str:
+    return _groups(results.validation.cohort.comparison.design) if results.validation else ""
+
+
+FACTS: dict[str, Callable[[ComparisonResults], str]] = {
+    "groups": lambda results: _groups(results.design),
+    "genes": _genes,
+    "pathways": _pathways,
+    "tests": _tests,
+    "sets": _sets,
+    "second cohort": _second_cohort,
+}

@@ -6,8 +6,8 @@ from matplotlib.patches import Patch
 
 from genesynergy.numerics.fdr import benjamini_hochberg
 from genesynergy.report import drawing
-from genesynergy.report.parts import Column, Finding, Plot, Section, table
-from genesynergy.report.words import FDR, adjustment, count, series, shorten, unadjusted
+from genesynergy.report.parts import WAYS, Column, Finding, Plot, Section, Table, called, checks, directions, link, say
+from genesynergy.report.words import FDR, adjustment, count, neglect, series, shorten, unadjusted
 from genesynergy.results import ComparisonResults
 from genesynergy.settings import Settings
 
@@ -22,38 +22,50 @@ def section(results: ComparisonResults) -> Section:
             advice = "Widen `pathways.min_size` and `pathways.max_size`, or add gene sets to `gene_sets`."
         else:
             advice = "Name some in `gene_sets`: `hallmark`, `reactome`, `go_bp` or a GMT file."
-        finding = Finding("skipped", f"Pathways were not tested. {selection.skipped}", advice=advice)
-        return Section("pathways", TITLE, finding, notes=selection.notes)
+        finding = Finding("skipped", link(results, "Pathways were not tested.", "pathways"), selection.skipped, advice)
+        return Section(
+            "pathways", TITLE, finding, notes=selection.notes, scope=f"No pathway was tested. {selection.skipped}"
+        )
 
-    names = _names(settings)
+    names, is_hit = _names(settings), pathways["fdr"] < _level(settings)
     pathways["label"] = labels(pathways)
-    pathways["id"] = pathways["pathway"].where(pathways["pathway"] != pathways["label"])
-    pathways["passed"] = [" + ".join(names[key] for key in keys.split(",") if key) for keys in pathways["passed"]]
+    pathways["called"] = called(is_hit, pathways["nes"])
     pathways["went_on"] = pathways["selected"].map({True: "yes"}).astype(object)
     pathways.loc[pathways["duplicate_of"].notna(), "went_on"] = "no, repeats " + pathways["duplicate_of"].dropna()
-    pathways["edge"] = pathways["leading_edge"].map(lambda genes: series(genes.split(";"), 5), na_action="ignore")
-    columns = [Column("label", "Pathway", "long"), Column("id", "Id"), Column("size", "Genes", "count")]
-    columns += [Column("nes", "NES", "two")]
-    columns += [Column(f"{method}_fdr", f"FDR, {names[method]}", "p") for method in settings["methods"]]
-    selected = table(
-        "Pathways that went on to PEA",
-        "The leading genes are those that add most to the enrichment score.",
-        pathways[pathways["selected"]],
-        [*columns, Column("edge", "Leading genes", "long")],
-        "pathways.tsv",
+    pathways["edge"] = pathways["pathway"]
+    first, *others = settings["methods"]
+    columns = [Column("pathway", "Pathway", "pathway"), Column("size", "Genes", "count"), Column("nes", "NES", "two")]
+    columns += [Column("es", "Enrichment score", "three", shown=False), Column("p_value", "p", "p", shown=False)]
+    columns += [Column("fdr", f"FDR, {names[first]}" if others else "FDR", "p")]
+    columns += [Column(f"{method}_fdr", f"FDR, {names[method]}", "p") for method in others]
+    columns += [Column("called", "Enriched", shown=False), Column("edge", "Leading genes", "edge")]
+    columns += [Column("went_on", "Selected")]
+    caption = (
+        f"NES is the normalised enrichment score, and a positive one means higher in {results.design.classes[1]}. The "
+        "leading genes add most to it. Filter by a gene's whole name to get every pathway that holds it."
     )
-    caption = f"NES is the normalised enrichment score. A positive one means higher in {results.design.classes[1]}."
     if "gsea" in settings["methods"] and settings["gsea"]["test"] == "preranked":
         caption += " GSEA's FDR is given as 1 for a pathway that the test across samples does not confirm."
+    views = {"Enriched pathways": is_hit} | {f"Pathways that are {way}": pathways["called"] == way for way in WAYS}
+    views["Selected pathways"] = pathways["selected"]
     return Section(
         "pathways",
         TITLE,
         _finding(results, pathways),
         f"Enrichment asks whether a pathway's genes change together. {_choice(results)}",
         selection.notes,
-        [*_enrichment(results, pathways), *_agreement(pathways, settings["methods"])],
-        [selected, table("Pathways", caption, pathways, [*columns, Column("went_on", "To PEA")], "pathways.tsv", 500)],
+        [Table("pathways", "Tested pathways", caption, pathways, columns, "pathways.tsv", "pathway", views)],
+        f"Only gene sets with from {settings['min_size']:,} to {settings['max_size']:,} expressed genes are tested.",
     )
+
+
+def plots(results: ComparisonResults) -> list[Plot]:
+    if not results.selection.n_tested:
+        return []
+    pathways, settings = results.pathways.assign(label=labels(results.pathways)), results.config["pathways"]
+    names = _names(settings)
+    pathways["passed"] = [" + ".join(names[key] for key in keys.split(",") if key) for keys in pathways["passed"]]
+    return [*_enrichment(results, pathways), *checks(*_agreement(pathways, settings["methods"]))]
 
 
 def labels(pathways: pd.DataFrame) -> pd.Series:
@@ -65,6 +77,11 @@ def labels(pathways: pd.DataFrame) -> pd.Series:
 
 def _names(settings: Settings) -> dict[str, str]:
     return METHODS | {"gsea": METHODS["shift"]} if settings["gsea"]["test"] == "shift" else METHODS
+
+
+def _level(settings: Settings) -> float:
+    """A pathway is a hit by its first method."""
+    return min(FDR, settings[settings["methods"][0]]["fdr"])
 
 
 def _confirmation(results: ComparisonResults, pathways: pd.DataFrame, level: float) -> str:
@@ -86,8 +103,10 @@ def _confirmation(results: ComparisonResults, pathways: pd.DataFrame, level: flo
 def _choice(results: ComparisonResults) -> str:
     selection, settings, n_selected = results.selection, results.config["pathways"], results.pathways["selected"].sum()
     if selection.skipped:
-        return f"None went on to the test for interactions (PEA). {selection.skipped}"
-    chosen = f"{count(n_selected, 'pathway')} went on to the test for interactions (PEA)"
+        return f"None was selected for the tests against genes. {selection.skipped}"
+    chosen = f"{count(n_selected, 'pathway was', 'pathways were')} selected"
+    if results.pea["p_value"].notna().any():
+        chosen += " for the tests against genes"
     if settings["select"]:
         return f"{chosen} because the config names them, significant or not."
     if settings["require"] == "none":
@@ -98,32 +117,33 @@ def _choice(results: ComparisonResults) -> str:
 def _finding(results: ComparisonResults, pathways: pd.DataFrame) -> Finding:
     selection, settings = results.selection, results.config["pathways"]
     first, tested = settings["methods"][0], count(selection.n_tested, "pathway")
-    level, names = min(FDR, settings[first]["fdr"]), _names(settings)
+    level, names = _level(settings), _names(settings)
     hits = pathways[pathways["fdr"] < level]
     cutoffs = series(
         f"{selection.n_passed[method]:,} by {names[method]} (FDR < {settings[method]['fdr']:g})"
         for method in settings["methods"]
     )
     trust = _confirmation(results, pathways, level)
-    trust += f"Passing the config's cut-offs: {cutoffs}. {_choice(results)} "
+    trust += f"Passing the config's cut-offs: {cutoffs}. "
     trust += adjustment(results, "pathways")
     advice = "" if not selection.skipped else "Set `pathways.require` to `none`, and the best go on whatever their FDR."
     if hits.empty:
         passes = any(selection.n_passed.values())
-        headline = f"None of {tested} is enriched by {names[first]} at FDR < {level:g}."
+        none = link(results, f"None of {tested}", "pathways")
+        headline = say("{} is shown to be enriched at FDR &lt; {:g}.", none, level)
         advice = advice or "A smaller collection in `gene_sets`, chosen beforehand, lowers the bar for each pathway."
-        return Finding("caution" if passes else "nothing", headline, trust, advice, hits=0)
-    headline = (
-        f"{len(hits):,} of {tested} {'is' if len(hits) == 1 else 'are'} enriched by {names[first]} at FDR < {level:g}"
-    )
+        caveat = "Some pass a looser cut-off or a second test." if passes else ""
+        return Finding("caution" if passes else "nothing", headline, trust, advice, 0, caveat)
+    number = link(results, f"{len(hits):,} of {tested} {'is' if len(hits) == 1 else 'are'} enriched", "pathways")
+    leaders = hits.assign(label=[f"“{shorten(name, 60)}”" for name in hits["label"]])
     overlap = "Pathways share genes, so several may tell one story. " if len(hits) > 1 else ""
-    leaders = series(f"“{shorten(name, 80)}”" for name in hits["label"][:2])
     return Finding(
         "caution" if unadjusted(results, "pathways") else "found",
-        f"{headline}{', led by' if len(hits) > 2 else ':'} {leaders}.",
-        overlap + trust,
+        say("{} (FDR &lt; {:g}): {}.", number, level, directions(results, "pathway", leaders, 1)),
+        f"They are called by {names[first]}. {overlap}{trust}",
         advice,
         len(hits),
+        neglect(results, "pathways"),
     )
 
 
@@ -143,7 +163,7 @@ def _enrichment(results: ComparisonResults, pathways: pd.DataFrame) -> list[Plot
     marks = drawing.points(axes, tips + 0.03 * np.sign(tips) * shown["nes"].abs().max(), rows, colour=drawing.INK)
     marks.set(marker="D", markersize=4.5, alpha=1)
     keys = [(Patch(color=drawing.BLUE), "Passes a method's cut-off"), (Patch(color=drawing.GREY), "Passes none")]
-    drawing.legend(figure, [*keys, (marks, "Went on to PEA")])
+    drawing.legend(figure, [*keys, (marks, "Selected")])
     caption = "A large score can come by chance, as a pathway's genes rise and fall together. The FDR allows for that."
     return [Plot("pathways_enrichment", figure, caption)]
 

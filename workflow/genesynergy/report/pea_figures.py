@@ -12,7 +12,7 @@ from genesynergy.pea import pathway_score
 from genesynergy.pea.lrt import logistic
 from genesynergy.pea.table import DRIVERS
 from genesynergy.report import drawing
-from genesynergy.report.parts import Plot
+from genesynergy.report.parts import Plot, link, say
 from genesynergy.report.words import FDR, probability, shorten
 from genesynergy.results import ComparisonResults
 
@@ -91,31 +91,84 @@ def sharing(tests: pd.DataFrame, genes: pd.DataFrame) -> Plot:
     return Plot(f"pea_shared-{method}", figure, caption)
 
 
+def scores(results: ComparisonResults) -> dict[str, np.ndarray]:
+    """Each tested pathway's own score, or its ordinary one if only the other methods ran."""
+    own, members = (
+        getattr(results.interactions, "scores", pd.DataFrame()),
+        results.selection.members.groupby("pathway")["gene"],
+    )
+    return {
+        name: own[name].to_numpy()
+        if name in own
+        else pathway_score(results.comparison.log_cpm[members.get_group(name)])
+        for name in results.pea["pathway"].unique()
+    }
+
+
+def factor_basis(results: ComparisonResults) -> np.ndarray:
+    """Orthonormal columns, samples × vectors, that span what the study-wide factors explain within each class."""
+    factors, labels = (
+        getattr(results.interactions, "factors", results.comparison.log_cpm.iloc[:, :0]),
+        results.comparison.labels.to_numpy(),
+    )
+    centred = (factors - factors.groupby(labels).transform("mean")).to_numpy(float)
+    vectors, sizes, _ = np.linalg.svd(
+        np.hstack([centred * (labels == own)[:, None] for own in (0, 1)]), full_matrices=False
+    )
+    return vectors[:, sizes > 1e-8]
+
+
 def interactions(results: ComparisonResults, hits: pd.DataFrame) -> Iterator[Plot]:
-    """For each hit, the outcome against the pathway's score where the gene is low and where it is high."""
-    members, log_cpm = results.selection.members.groupby("pathway")["gene"], results.comparison.log_cpm
-    labels, case = results.comparison.labels.to_numpy(), shorten(results.design.classes[1], 18)
+    """A picture of each hit, beside its driving members."""
+    every_score, explained = scores(results), set()
     for number, hit in enumerate(hits.to_dict("records"), 1):
         figure = drawing.sheet(f"{shorten(hit['symbol'], 18)} × {hit['label']}")
         drivers = {hit[key]: hit[f"{key}_z"] for key in DRIVERS if pd.notna(hit[key])}
         (axes,) = drawing.panels(figure, right=1.55 if drivers else 0.2)
-        axes.set(xlabel="Pathway score", ylabel=f"Share of samples that are {case}", yticks=[0, 0.5, 1])
-        score = pathway_score(log_cpm[members.get_group(hit["pathway"])])
-        high, names = _halves(results, log_cpm, hit)
-        keys = [(_outcome(axes, score[own], labels[own], side), names[side]) for side, own in enumerate([~high, high])]
+        draw = _coupling if hit["method"] == "coupling" else _interaction
+        keys, how = draw(axes, results, hit, every_score[hit["pathway"]])
         drawing.legend(figure, keys)
-        caption = f"p = {probability(hit['p_value'])}, FDR {probability(hit['fdr'])}"
+        caption = f"By “{hit['method']}”, p = {probability(hit['p_value'])}, FDR {probability(hit['fdr'])}"
         caption += ". " if hit["fdr"] < FDR else ": the best test, and not significant. "
-        if number == 1:
-            caption += (
-                "Curves of different slope are an interaction; a shift alone is the gene's own effect. The score "
-                "rises with the pathway's expression, and the gene is split at its median. Ticks are samples, points "
-                "are quarters of them, and curves are logistic fits without covariates. "
-            )
+        caption += "" if how in explained else how
+        explained.add(how)
         if drivers:
             _drivers(drawing.panels(figure, left=drawing.NARROW - 1.25)[0], results, drivers)
-            caption += "Bars are the members whose own interaction is strongest."
-        yield Plot(f"pea_top-{number}", figure, caption)
+            caption += "Bars are the members that show it most strongly. "
+        card = link(results, "Name its samples.", hit["method"], hit["row"])
+        yield Plot(f"pea_top-{number}", figure, say("{}{}", caption, card))
+
+
+def _level(results: ComparisonResults, hit: dict[Any, Any]) -> pd.Series:
+    return (results.comparison.log_cpm if hit["kind"] == "gene" else results.interactions.environment)[hit["gene"]]
+
+
+def _coupling(axes: Axes, results: ComparisonResults, hit: dict[Any, Any], score: np.ndarray) -> tuple[list, str]:
+    """The gene against the pathway's score, with each class's slope. Returns the legend's entries and a caption."""
+    level, labels = _level(results, hit).to_numpy(float), results.comparison.labels.to_numpy()
+    if hit["kind"] == "gene":
+        basis = factor_basis(results)
+        level = level - basis @ (basis.T @ level)
+    axes.set(xlabel="Pathway score", ylabel=shorten(hit["symbol"], 24) + ", log2(CPM + 1)" * (hit["kind"] == "gene"))
+    for label, slope in enumerate([hit["slope_control"], hit["slope_case"]]):
+        own = (labels == label) & ~np.isnan(level)
+        ends = np.array([score[own].min(), score[own].max()])
+        axes.plot(ends, level[own].mean() + slope * (ends - score[own].mean()), color=drawing.CLASS_COLOURS[label])
+    how = "Lines of different slope are a change of coupling. Any study-wide factors are taken out of the gene. "
+    return drawing.samples(axes, results, score, level), how
+
+
+def _interaction(axes: Axes, results: ComparisonResults, hit: dict[Any, Any], score: np.ndarray) -> tuple[list, str]:
+    """The outcome against the pathway's score, where the gene is low and where it is high. Returns the same."""
+    labels, case = results.comparison.labels.to_numpy(), shorten(results.design.classes[1], 18)
+    axes.set(xlabel="Pathway score", ylabel=f"Share of samples that are {case}", yticks=[0, 0.5, 1])
+    halves, names = _halves(results, hit)
+    keys = [(_outcome(axes, score[own], labels[own], side), names[side]) for side, own in enumerate(halves)]
+    return keys, (
+        "Curves of different slope are an interaction; a shift alone is the gene's own effect. The score rises with "
+        "the pathway's expression, and the gene is split at its median. Ticks are samples, points are quarters of "
+        "them, and curves are logistic fits without covariates. "
+    )
 
 
 def logistic_curve(score: np.ndarray, labels: np.ndarray, grid: np.ndarray) -> np.ndarray:
@@ -124,20 +177,16 @@ def logistic_curve(score: np.ndarray, labels: np.ndarray, grid: np.ndarray) -> n
     return expit(np.polyval(fit.coefficients[::-1], grid))
 
 
-def _halves(results: ComparisonResults, log_cpm: pd.DataFrame, hit: dict[Any, Any]) -> tuple[np.ndarray, list[str]]:
-    """Which samples have a high level of the gene or environment, and the names of the low and the high ones."""
-    name, samples = shorten(hit["symbol"], 16), results.comparison.labels.index
+def _halves(results: ComparisonResults, hit: dict[Any, Any]) -> tuple[list[np.ndarray], list[str]]:
+    """Which samples have a low and a high level of the gene or environment, and the names of those halves."""
+    name, level = shorten(hit["symbol"], 16), _level(results, hit)
     names = [f"Low {name}", f"High {name}"]
-    if hit["kind"] == "gene":
-        level = log_cpm[hit["gene"]]
-    else:
-        level = results.interactions.environment[hit["gene"]]
-        if level.nunique() == 2:
-            as_typed = results.comparison.sheet.loc[samples].get(hit["gene"], level)
-            names = [f"{name}: {shorten(str(as_typed[sample]), 12)}" for sample in (level.idxmin(), level.idxmax())]
+    if hit["kind"] != "gene" and level.nunique() == 2:
+        as_typed = results.comparison.sheet.loc[level.index].get(hit["gene"], level)
+        names = [f"{name}: {shorten(str(as_typed[sample]), 12)}" for sample in (level.idxmin(), level.idxmax())]
     # With many ties, the median may be the largest value.
-    high = level > level.median() if level.median() < level.max() else level == level.max()
-    return high.to_numpy(), names
+    high = (level > level.median()) | (level == level.max())
+    return [(level.notna() & ~high).to_numpy(), high.to_numpy()], names
 
 
 def _outcome(axes: Axes, score: np.ndarray, labels: np.ndarray, side: int) -> Any:

@@ -1,6 +1,9 @@
 """Numbers and lists as a reader wants them."""
 
 from collections.abc import Iterable
+from math import ceil, floor
+
+import pandas as pd
 
 from genesynergy.results import ComparisonResults
 
@@ -32,6 +35,12 @@ def percent(share: float) -> str:
     return "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
+def interval(row: pd.Series) -> str:
+    """A row's error, such as "12% (90% interval 8 to 17%)"."""
+    low, high = floor(100 * row["error_low"]), ceil(100 * row["error_high"])
+    return f"{percent(row['error'])} (90% interval {low} to {high}%)"
+
+
 def shorten(name: str, length: int) -> str:
     """A name that fits a figure. SVG cannot hold control characters."""
     name = "".join(character if character.isprintable() else " " for character in name)
@@ -46,7 +55,16 @@ def unadjusted(results: ComparisonResults, stage: str) -> list[str]:
 def adjustment(results: ComparisonResults, stage: str) -> str:
     """Sentences on what a stage allowed for, and on what it should have."""
     used = results.covariates(stage)
-    sentences = [f"Allows for {series(used, 10)}."] if used else []
+    said = [f"Allows for {series(used, 10)}."] if used else []
     if ignored := unadjusted(results, stage):
-        sentences.append(f"The groups also differ in {series(ignored)}, which this step does not allow for.")
-    return " ".join(sentences)
+        said.append(f"The groups also differ in {series(ignored)}, which this step does not allow for.")
+    return " ".join(said)
+
+
+def neglect(results: ComparisonResults, stage: str) -> str:
+    """The last of those, as short as the summary needs it."""
+    return f"Not adjusted for {series(ignored, 1)}." if (ignored := unadjusted(results, stage)) else ""
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
