@@ -34,5 +34,4 @@ def test_a_second_cohort_changes_no_finding_and_reruns_only_what_reads_it(small,
     sheet.write_text(sheet.read_text().replace("disease", "ill"))
     assert small.due() == own
     (small.results / COMPARISON / "de.tsv").unlink()
-    assert f"The validation cohort of '{COMPARISON}'" in small.run("--keep-going", fails=True)
-    assert not (small.results / COMPARISON / "de.tsv").exists()
+    assert small.due(f"results/{COMPARISON}/de.tsv") == {"validation_cohort", "checked", "de"}

@@ -88,11 +88,13 @@ def _stages(
     selection = pathways.run(comparison, differences.table, gene_sets, config)
 
     pea_plan = pea.plan(comparison, selection.members, differences.table, config)
-    interactions = pea.gather(pea_plan, pea.run(pea_plan, comparison.log_cpm, config), comparison.genes["symbol"])
+    tests = pea.run(pea_plan, comparison.log_cpm, config)
+    interactions = pea.gather(pea_plan, tests, comparison.genes["symbol"], comparison.log_cpm)
 
     classifiers, every_set = obc.run(*planned, comparison, differences.table, config)
     predictions = classify_new_samples(comparison, classifiers.table, config)
-    validated = validation.run(comparison, cohort, differences.table, classifiers, config) if cohort else None
+    findings = differences.table, interactions, classifiers
+    validated = validation.run(comparison, cohort, *findings, config) if cohort else None
     return ComparisonResults(
         config, comparison, differences, selection, interactions, classifiers, every_set, predictions, validated
     )

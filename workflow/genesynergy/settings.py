@@ -35,6 +35,7 @@ def cohort_settings(config: Settings, name: str) -> Settings:
         "inputs": inputs,
         "downloads": config["downloads"],
         "comparison": comparison_settings(config | stages | own, name),
+        "environment": config["pea"]["environment"],
         "inherited": [key for key in keys if key not in given and first[key] not in (None, [], {})],
         "has_own_covariates": "covariates" in given,
         "discovery_subject": first["subject"],

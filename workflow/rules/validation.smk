@@ -26,11 +26,13 @@ use rule step as validation with:
             cohort=rules.validation_cohort.output.cohort,
             comparison=COMPARISON,
             de=DE,
+            pea=rules.pea.output.result,
             obc=rules.obc.output.result,
         ),
     output:
         result=directory(f"{WORK}/validation"),
         de=f"{RESULTS}/validation/de.tsv",
+        pea=f"{RESULTS}/validation/pea.tsv",
         obc=f"{RESULTS}/validation/obc.tsv",
     log:
         f"{LOGS}/{{comparison}}/validation.log",
@@ -38,7 +40,7 @@ use rule step as validation with:
         mem_mb=growing(2000, 15),
         runtime=growing(30, 0.1),
     params:
-        step=STEPS.declare("validation", "seed", "de", *OBC_MODEL_KEYS),
+        step=STEPS.declare("validation", "seed", "de", *STEPS.all_but("pea", "simulation"), *OBC_MODEL_KEYS),
 
 
 TARGETS += expand([rules.validation_cohort.output.table, *rules.validation.output[1:]], comparison=VALIDATED)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from genesynergy.comparison import Comparison, compare, counts_of
 from genesynergy.errors import InputError, listing
+from genesynergy.inputs.choices import environment
 from genesynergy.inputs.columns import cells_of, with_ids
 from genesynergy.inputs.names import fold
 from genesynergy.inputs.study import LEAST_MATCH_RATE, Study, read_study
@@ -25,12 +26,13 @@ class Cohort:
     """`comparison` has the second cohort's own gene ids, and `counts` (samples × genes, raw) the discovery's.
 
     `matches` has the `validation_gene` of each gene that the discovery expresses, or the `reason` why it has no test.
-    `doubts` are signs that the cohorts share subjects.
+    `declared` are its lists of categorical and numeric columns. `doubts` are signs that the cohorts share subjects.
     """
 
     comparison: Comparison
     counts: pd.DataFrame
     matches: pd.DataFrame
+    declared: Settings
     has_own_covariates: bool
     notes: list[str]
     doubts: list[str]
@@ -61,13 +63,26 @@ def read_cohort(discovery: Comparison, settings: Settings, counts: Any = None, s
         study = read_study(counts, samples, settings["inputs"], settings["downloads"], where)
         columns = set(map(fold, study.samples))
         declared = {kind: [name for name in own["declared"][kind] if fold(name) in columns] for kind in COLUMN_TYPES}
-        return _lined_up(discovery, study, compare(study, own | {"declared": declared}), settings)
+        second = compare(study, own | {"declared": declared})
+        _check_environment(discovery, second, [name for name in settings["environment"] if fold(name) in columns], own)
+        return _lined_up(discovery, study, second, settings)
     except InputError as error:
         taken = ", ".join(f"`{key}`" for key in settings["inherited"])
         raise InputError(
             f"The validation cohort of {discovery.name!r}: {error}\nIts keys, `inputs` among them, go under "
             f"`comparisons.{discovery.name}.validation`." + f" It now takes {taken} from the discovery." * bool(taken)
         ) from None
+
+
+def _check_environment(discovery: Comparison, second: Comparison, names: list[str], settings: Settings) -> None:
+    """The sign of a test of a column with two groups depends on which of them counts as high."""
+    config = {"pea": {"environment": names}, "inputs": settings["declared"]}
+    ours, theirs = (" ".join(environment(each.sheet, config)[1]) or "It has numbers." for each in (discovery, second))
+    if fold(ours) != fold(theirs):
+        raise InputError(
+            f"it codes `pea.environment` in another way. The discovery: {ours} This cohort: {theirs} Spell the values "
+            "alike in both sheets."
+        )
 
 
 def _lined_up(discovery: Comparison, study: Study, second: Comparison, settings: Settings) -> Cohort:
@@ -88,7 +103,8 @@ def _lined_up(discovery: Comparison, study: Study, second: Comparison, settings:
     missed = (f" {reason.capitalize()}: {count:,}." for reason, count in matches["reason"].value_counts().items())
     note = f"{len(tested):,} of the discovery's {len(expressed):,} expressed genes can be tested.{''.join(missed)}"
     notes = [*study.notes, *design.notes, note]
-    cohort = Cohort(second, _renamed(counts, matches), matches, settings["has_own_covariates"], notes, [])
+    own = settings["comparison"]["declared"], settings["has_own_covariates"]
+    cohort = Cohort(second, _renamed(counts, matches), matches, *own, notes, [])
     return replace(cohort, doubts=list(_shared(discovery, cohort, settings)))
 
 

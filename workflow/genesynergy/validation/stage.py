@@ -7,25 +7,27 @@ from numpy.typing import NDArray
 
 from genesynergy.comparison import Comparison
 from genesynergy.obc.stage import Classifiers
+from genesynergy.pea.stage import Interactions
 from genesynergy.settings import Settings
-from genesynergy.validation import de, obc
+from genesynergy.validation import de, obc, pea
 from genesynergy.validation.cohort import Cohort
 from genesynergy.validation.verdicts import VERDICTS
 
 
 @dataclass(frozen=True, repr=False)
 class Validation:
-    """`de` and `obc` are the tables of validation/. `calls` are probabilities of a case, as sets × samples."""
+    """`de`, `pea` and `obc` are the tables of validation/. `calls` are probabilities of a case, as sets × samples."""
 
     cohort: Cohort
     de: pd.DataFrame
+    pea: pd.DataFrame
     obc: pd.DataFrame
     calls: NDArray
     notes: list[str]
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"de": self.de, "obc": self.obc}
+        return {"de": self.de, "pea": self.pea, "obc": self.obc}
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -45,8 +47,12 @@ class Validation:
 
 
 def run(
-    discovery: Comparison, cohort: Cohort, differences: pd.DataFrame, classifiers: Classifiers, config: Settings
+    discovery: Comparison,
+    cohort: Cohort,
+    differences: pd.DataFrame,
+    interactions: Interactions,
+    classifiers: Classifiers,
+    config: Settings,
 ) -> Validation:
-    return Validation(
-        cohort, de.retest(differences, cohort, config), *obc.retest(discovery, classifiers, cohort, config)
-    )
+    genes, hits = de.retest(differences, cohort, config), pea.retest(interactions, cohort, config)
+    return Validation(cohort, genes, hits, *obc.retest(discovery, classifiers, cohort, config))
