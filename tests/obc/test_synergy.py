@@ -23,6 +23,13 @@ def test_each_kind_is_named_and_passengers_are_not(simulate):
     assert ((table["delta_fdr"] < 0.05) == (table["kind"] != "unproven")).all()
 
 
+def test_independent_genes_are_additive_even_if_their_correlation_is_the_luckiest_of_many(simulate):
+    study = simulate(150, planted=False)
+    study.counts.iloc[150:, :60:2] = study.counts.iloc[150:, :60:2] * 3 // 2
+    study.counts.iloc[:150, 1:60:2] = study.counts.iloc[:150, 1:60:2] * 3 // 2
+    assert set(searched(compared(study), candidates=60, refine=100).table["kind"]) == {"additive", "unproven"}
+
+
 def test_one_strong_gene_with_many_partners_is_one_family_and_no_synergy(simulate):
     study = simulate(30, planted=False)
     study.counts["g007"] *= 1 + 2 * study.labels

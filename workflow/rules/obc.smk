@@ -3,7 +3,6 @@ OBC_LATER_KEYS = ("sampler", "shuffles", "folds", "predict")
 OBC_MODEL_KEYS = [
     f"obc.{key}" for key in ("covariates", "prior", "paper_prior", "normalisation", "prediction_depth", "depths", "c")
 ]
-OBC_FOLD_SHARDS = max(1, min(MOST_SHARDS, OBC["folds"]))
 OBC_REFINING = len(OBC["sizes"]) * (OBC["refine"] + OBC["refine_by_delta"]) * (1 if OBC["sampler"] == "nuts" else 0.01)
 
 
@@ -97,7 +96,7 @@ use rule step as obc_fold with:
         f"{LOGS}/{{comparison}}/obc_fold/{SHARD}.log",
     resources:
         mem_mb=growing(1000, 3),
-        runtime=growing(15 + 2 * OBC["folds"] / OBC_FOLD_SHARDS, 0.1),
+        runtime=growing(15 + 2 * OBC["folds"] / SHARDS.obc_fold, 0.1),
     params:
         step=STEPS.declare("obc_fold", "obc.folds"),
 
@@ -111,7 +110,7 @@ use rule step as obc with:
             de=DE,
             refined=all_shards(rules.obc_refine.output.refined, SHARDS.obc_refine),
             shuffled=all_shards(rules.obc_shuffle.output.counts, SHARDS.obc_shuffle),
-            folds=all_shards(rules.obc_fold.output.folds, OBC_FOLD_SHARDS),
+            folds=all_shards(rules.obc_fold.output.folds, SHARDS.obc_fold),
         ),
     output:
         result=directory(f"{WORK}/obc"),

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, fdtrc
 
+from genesynergy.numerics.columns import unit_length
 from genesynergy.numerics.fdr import benjamini_hochberg
 from genesynergy.obc.model.build import Model
 from genesynergy.obc.model.classifier import classify
@@ -31,8 +32,11 @@ class Added(NamedTuple):
     slopes: NDArray
 
 
-def test_sets(model: Model, sets: NDArray) -> pd.DataFrame:
-    """`delta_p_value`, and the `kind` that each of the sets (size × sets) is if it passes."""
+def test_sets(model: Model, sets: NDArray, n_genes: int) -> pd.DataFrame:
+    """`delta_p_value`, and the `kind` that each of the sets (size × sets) is if it passes.
+
+    They were chosen from `n_genes`.
+    """
     size, training = len(sets), model.training
     used = training.design.degrees_used(training.labels)
     genes = model.genes
@@ -52,7 +56,7 @@ def test_sets(model: Model, sets: NDArray) -> pd.DataFrame:
     shift, slopes = np.concatenate(parts, axis=-1).swapaxes(0, 1)
     each = np.minimum(2 * np.minimum(shift, slopes), 1)
     rewired = np.take_along_axis(slopes < shift, each.argmax(axis=0)[None], axis=0)[0]
-    kind = np.where(rewired, "rewired", np.where(_more_than_their_sum(model, sets), "synergy", "additive"))
+    kind = np.where(rewired, "rewired", np.where(_more_than_their_sum(model, sets, n_genes), "synergy", "additive"))
     return pd.DataFrame({"delta_p_value": np.where(_calls_better(model, sets), each.max(axis=0), 1), "kind": kind})
 
 
@@ -118,20 +122,23 @@ def _calls_better(model: Model, sets: NDArray) -> NDArray[np.bool_]:
     return (means > np.maximum(LEAST_Z * errors, LEAST_GAIN)).all(axis=0)
 
 
-def _more_than_their_sum(model: Model, sets: NDArray) -> NDArray[np.bool_]:
-    """Whether the classes' squared distance is two standard errors above that of any member plus the rest."""
+def _more_than_their_sum(model: Model, sets: NDArray, n_genes: int) -> NDArray[np.bool_]:
+    """Whether the classes' squared distance is two standard errors above that of any member plus the rest.
+
+    That takes a correlation within the classes, which must be more than the luckiest of all pairs would show.
+    """
     genes, size = model.genes, len(sets)
-    n, residuals = sum(genes.sizes), np.concatenate(genes.residuals, dtype=float)
-    covariance = residuals.T @ residuals / (n - 2)
-    difference = genes.means[1] - genes.means[0]
-
-    def distance(members: NDArray) -> NDArray:
-        matrix = covariance[members.T[:, :, None], members.T[:, None]] + 1e-9 * np.eye(len(members))
-        return (difference[members.T] * np.linalg.solve(matrix, difference[members.T, None])[..., 0]).sum(axis=1)
-
-    splits = np.array([[distance(sets[[j]]), distance(np.delete(sets, j, axis=0))] for j in range(size)])
+    n, scores = sum(genes.sizes), np.concatenate(genes.residuals, dtype=float)
+    effects = (genes.means[1] - genes.means[0]) / (scores.std(axis=0) + 1e-12)
+    correlations = unit_length(scores).T @ unit_length(scores)
+    precision = np.linalg.inv(correlations[sets.T[:, :, None], sets.T[:, None]] + 1e-9 * np.eye(size))
+    own, inflation = effects[sets.T], np.diagonal(precision, axis1=1, axis2=2)
+    weights = (precision @ own[..., None])[..., 0]
+    whole = (own * weights).sum(axis=1, keepdims=True)
+    alone, rest = own**2, np.maximum(whole - weights**2 / inflation, 0)
+    correlated = fdtrc(size - 1, n - 1 - size, (inflation - 1) * (n - 1 - size) / (size - 1)) < FDR / comb(n_genes, 2)
     # Between independent parts, a chance correlation r adds 2 r d₁ d₂, and r has a variance of 1 / n.
-    return (distance(sets) > splits.sum(axis=1) + 2 * 2 * np.sqrt(splits.prod(axis=1) / n)).all(axis=0)
+    return (correlated & (whole > alone + rest + 2 * 2 * np.sqrt(alone * rest / n))).all(axis=1)
 
 
 def false_discovery_rates(p_values: pd.Series, sizes: pd.Series, n_genes: int) -> pd.Series:
