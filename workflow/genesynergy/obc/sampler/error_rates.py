@@ -67,10 +67,11 @@ def _count_cases(draws: Draws, points: Points, log_depth: Array, rules: list[Rul
     """Each rule's count lies in its own bits of one number, as XLA would draw the samples anew for each output."""
 
     def count(draw: tuple[Vector, Triangle], points: Points) -> Array:
-        samples, calls = _new_samples(draw, points, log_depth), jnp.zeros(())
+        samples, calls = _new_samples(draw, points, log_depth), jnp.int32(0)
         for place, (rule, kept) in enumerate(zip(rules, subsets, strict=True)):
             control, case = (density.log_density([samples[j] for j in kept], quick_log) for density in rule)
-            calls += jnp.where(case > control, 2.0 ** (BITS * place), 0)
-        return calls.sum(axis=0)
+            calls += jnp.where(case > control, 1 << BITS * place, 0)
+        # XLA sums floats faster than integers.
+        return calls.astype(jnp.float32).sum(axis=0)
 
     return jax.vmap(count)(draws.entries(), points)
