@@ -9,6 +9,7 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 import yaml
 from PIL import Image
 
@@ -59,11 +60,11 @@ def look_up(page, text):
 
 def test_tables_are_saved_whole_and_agree_with_the_results(page, found):
     for name, own in found.items():
-        tests = own.pea[own.pea["method"] == "interaction"]
+        tests = own.pea[own.pea["method"] == "coupling"]
         for key, frame, columns in [
             ("de", own.de, {"Gene: id": "gene", "log2 fold change": "log2_fold_change", "p": "p_value", "FDR": "fdr"}),
             ("pathways", own.pathways, {"Pathway: id": "pathway", "NES": "nes", "Leading genes": "leading_edge"}),
-            ("interaction", tests, {"Pathway: id": "pathway", "p": "p_value", "FDR": "fdr"}),
+            ("coupling", tests, {"Pathway: id": "pathway", "p": "p_value", f"Slope in {CASE}": "slope_case"}),
             ("obc", own.obc, {"Error": "error", "90%: to": "error_high", "Kind": "kind", "BEE": "bee", "Δ": "delta"}),
         ]:
             if page.run("box => !document.querySelector(`${box} select`).hidden", table(name, key)):
@@ -157,8 +158,26 @@ def test_a_click_on_a_test_shows_its_samples(page, found):
     assert_levels(plain[1], level)
     assert (halves[0].round() == 2 * (level > level.median()) + labels).mean() > 0.95
 
+    assert list(plain[0][labels.index]) == pytest.approx(own.interactions.scores[PATHWAY], abs=1e-6)
     page.go(address("other", "interaction", tests.index[tests["gene"] == "age"][0] + 1))
     assert list(points(page.chart("#card", 1))[1][labels.index]) == list(own.interactions.environment["age"])
+
+
+def test_the_summary_leads_to_a_coupling_with_its_slopes_and_its_verdict(page, found):
+    own = found["paired"]
+    hit, labels = own.pea.query("method == 'coupling'").iloc[0], own.comparison.labels
+    page.click("#summary a[href='#paired/coupling/1']")
+    assert page.text("#card h2") == f"COUPLED × {PATHWAY}"
+    series = page.chart("#card")
+    slopes = [np.polyfit(*np.transpose(line["data"]), 1)[0] for line in series[2:]]
+    assert slopes == pytest.approx([hit["slope_control"], hit["slope_case"]], rel=1e-5)
+    for label in (0, 1):
+        level, factors = (
+            values[labels == label] for values in (own.comparison.log_cpm["COUPLED"], own.interactions.factors)
+        )
+        rest = sm.OLS(level, factors.assign(one=1)).fit().resid + level.mean()
+        assert list(points(series)[1][level.index]) == pytest.approx(list(rest), abs=0.03)
+    assert "In the second cohort Direction same" in page.text("#card")
 
 
 def test_a_set_shows_its_samples_and_rings_the_miscalled(page, found):

@@ -1,12 +1,13 @@
 """The summary claims no more than the numbers support."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from genesynergy.quality.result import Concern
-from genesynergy.report import de, obc, pathways, pea
+from genesynergy.report import de, obc, pathways, pea, validation
 
 
 def finding(stage, results):
@@ -16,7 +17,7 @@ def finding(stage, results):
 def test_counts_are_those_of_the_tables(results):
     assert finding(de, results).hits == results.found.de["is_de"].sum()
     assert finding(pathways, results).hits == (results.found.pathways["fdr"] < 0.05).sum() > 0
-    assert finding(pea, results).hits == (results.found.pea["fdr"] < 0.05).sum() > 0
+    assert finding(pea, results).hits == results.found.pea["finding"].nunique() > 0
     assert finding(obc, results).hits == results.found.obc.query("fdr < 0.05")["family"].nunique() > 0
 
 
@@ -53,9 +54,8 @@ def test_the_shift_test_is_not_called_gsea(results):
 
 
 def test_published_hits_are_not_called_interactions(results):
-    results.change(
-        "interactions.table", lambda rows: rows.assign(method="published", driver_1=None, driver_2=None, driver_3=None)
-    )
+    results.change("interactions.table", lambda rows: rows.assign(method="published", finding=np.nan))
+    results.change("interactions.evidence", lambda rows: rows.head(0))
     found = finding(pea, results)
     assert found.status == "caution"
     assert "interaction" not in found.headline.striptags()
@@ -133,3 +133,38 @@ def test_synergy_is_told_by_family(results):
     section = obc.section(results.found)
     assert re.search(r'in 2 families of sets, led by <a href="#\w+/obc/2">', section.finding.headline)
     assert list(section.tables[0].views["Synergy, one set of each family"]) == [False, True, False, True]
+
+
+@pytest.mark.parametrize("lacking", pea.QUESTIONS)
+def test_no_hit_is_told_with_the_question_that_had_the_evidence(results, lacking):
+    results.change("interactions.table", lambda rows: rows.assign(fdr=0.9))
+    results.change("interactions.evidence", lambda rows: rows.assign(enough=rows.index != lacking))
+    found = finding(pea, results)
+    assert [question in found.headline.striptags() for question in pea.QUESTIONS.values()] == [
+        name != lacking for name in pea.QUESTIONS
+    ]
+    assert found.caveat == f"There was too little evidence to ask {pea.QUESTIONS[lacking]}."
+
+
+def test_hits_are_told_as_findings_and_in_their_direction(results):
+    hits = {"fdr": 0.01, "p_value": [1e-9, 1e-8, 1e-7], "finding": [1, 1, 2], "direction": "negative", "own_share": 0.4}
+    results.change("interactions.table", lambda rows: rows.query("method == 'coupling'").head(3).assign(**hits))
+    section = pea.section(results.found)
+    assert re.search("3 pairs .* as 2 findings.* in healthy than in disease", section.finding.headline)
+    assert "40% of its score" in section.finding.trust
+    assert list(section.tables[0].views["One test of each finding"]) == [True, False, True]
+
+
+# It shares its study with the tests in a browser.
+@pytest.mark.xdist_group("browser")
+@pytest.mark.parametrize(("verdict", "status"), [("held", "found"), ("refuted", "caution"), ("undecided", "caution")])
+def test_what_a_second_cohort_does_not_confirm_is_not_called_found(found, verdict, status):
+    own = found["paired"]
+    second = replace(
+        own.validation, **{name: rows.assign(verdict=verdict) for name, rows in own.validation.tables.items()}
+    )
+    *sections, last = validation.tried(replace(own, validation=second), [de.section(own), obc.section(own)])
+    assert [section.finding.status for section in sections] == [status] * 2
+    n_genes = own.de["is_de"].sum()
+    assert f"{n_genes * (verdict == 'held')} of {n_genes} genes" in last.finding.headline
+    assert f"miscalled {second.obc['error'][0]:.0%} (90% interval" in last.finding.headline

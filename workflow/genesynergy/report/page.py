@@ -14,6 +14,7 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
+from genesynergy.pea.api import most_resamples
 from genesynergy.report import data, de, drawing, embedded, figures, obc, pathways, pea, validation, words
 from genesynergy.report.figures import Picture
 from genesynergy.report.methods import Bibliography, by_comparison, covariate_clause
@@ -86,6 +87,7 @@ def _context(results: Results, chapters: dict[str, list[Section]]) -> dict[str, 
         "ran": {part.key for parts in chapters.values() for part in parts if part.finding.status != "skipped"},
         "validated": any(each.validation for each in results.values()),
         "bibliography": Bibliography(),
+        "most_resamples": most_resamples,
         "adjusted": partial(covariate_clause, results),
         "each": partial(by_comparison, results),
         "versions": {name: version(name) for name in PACKAGES} | {"Python": platform.python_version()},

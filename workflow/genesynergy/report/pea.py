@@ -1,6 +1,5 @@
 """The section on gene × pathway interactions."""
 
-import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
@@ -106,8 +105,6 @@ def _by_method(tests: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], pd.DataFra
 def described(results: ComparisonResults) -> pd.DataFrame:
     """The tests with their pathway's `label`, their `row` within their method's table, and any `environment`."""
     tests, is_gene = results.pea, results.pea["kind"] == "gene"
-    if "finding" not in tests:
-        tests = tests.assign(finding=np.nan, own_share=np.nan)
     return tests.assign(
         label=tests["pathway"].map(labels(results.pathways).set_axis(results.pathways["pathway"])),
         symbol=tests["symbol"].fillna(tests["gene"]),
@@ -200,7 +197,7 @@ def _finding(results: ComparisonResults, methods: dict[str, pd.DataFrame], tests
     best, n_hits, evidence = (
         tests.iloc[0],
         (tests["fdr"] < FDR).sum(),
-        getattr(results.interactions, "evidence", pd.DataFrame(columns=["enough"])),
+        results.interactions.evidence,
     )
     is_trusted, lacking = best["method"] in QUESTIONS, list(evidence.index[~evidence["enough"].astype(bool)])
     trust = [

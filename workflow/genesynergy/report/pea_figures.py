@@ -94,7 +94,7 @@ def sharing(tests: pd.DataFrame, genes: pd.DataFrame) -> Plot:
 def scores(results: ComparisonResults) -> dict[str, np.ndarray]:
     """Each tested pathway's own score, or its ordinary one if only the other methods ran."""
     own, members = (
-        getattr(results.interactions, "scores", pd.DataFrame()),
+        results.interactions.scores,
         results.selection.members.groupby("pathway")["gene"],
     )
     return {
@@ -108,7 +108,7 @@ def scores(results: ComparisonResults) -> dict[str, np.ndarray]:
 def factor_basis(results: ComparisonResults) -> np.ndarray:
     """Orthonormal columns, samples × vectors, that span what the study-wide factors explain within each class."""
     factors, labels = (
-        getattr(results.interactions, "factors", results.comparison.log_cpm.iloc[:, :0]),
+        results.interactions.factors,
         results.comparison.labels.to_numpy(),
     )
     centred = (factors - factors.groupby(labels).transform("mean")).to_numpy(float)

@@ -15,7 +15,6 @@ from genesynergy.validation.verdicts import VERDICTS
 NOUNS = {"de": "gene", "pea": "gene–pathway pair", "obc": "set"}
 # Of a classifier's own samples a few lie outside, by the way that is defined. This many is another kind of sample.
 MANY_OUTSIDE = 0.25
-NO_ROWS = pd.DataFrame(columns=["method", "pathway", "gene", "same_direction", "verdict"])
 VERDICT_COLUMNS = [
     Column("p_value", "p, one-sided", "p", shown=False),
     Column("fdr", "FDR", "p"),
@@ -82,7 +81,7 @@ def _headline(results: ComparisonResults, second: Validation) -> Markup:
     samples = count(len(second.cohort.comparison.labels), "other sample")
     parts = []
     for stage in ("de", "pea"):
-        if (row := second.summary.reindex(NOUNS, fill_value=0).loc[stage])["findings"]:
+        if (row := second.summary.loc[stage])["findings"]:
             refuted = f" ({row['refuted']:,} refuted)" if row["refuted"] else ""
             parts.append(f"{row['held']:,} of {count(row['findings'], NOUNS[stage])}{refuted}")
     said = f"{series(parts)} held" if parts else "no gene was there to test"
@@ -110,7 +109,7 @@ def _tables(results: ComparisonResults, second: Validation) -> list[Table]:
     genes += [Column("log2_fold_change_low", "90%: from", "two"), Column("log2_fold_change_high", "90%: to", "two")]
 
     keys, (control, case) = ["method", "pathway", "gene"], second.cohort.comparison.design.classes
-    tests = getattr(second, "pea", NO_ROWS).merge(pea.described(results)[[*keys, "row", "environment"]], "left", keys)
+    tests = second.pea.merge(pea.described(results)[[*keys, "row", "environment"]], "left", keys)
     tests["gene"] = tests["gene"].where(tests["environment"].isna())
     tests["way"] = tests["same_direction"].map({True: "same", False: "opposite"})
     pairs = [*pea.NAMES, Column("method", "Method"), Column("row", "Rank in the discovery", "count", shown=False)]

@@ -169,7 +169,7 @@ function testCard(comparison, table, row) {
     const adjusted = gene && comparison.factors.length > 0;
     const y = adjusted ? withoutFactors(comparison, values) : values;
     const drawn = scatterChart(title, cohort, ["Pathway's score", score], [unit, y], { lines: classLines(cohort, score, y, slopes) });
-    const note = adjusted ? " Study-wide factors are taken out of the gene, as in the test." : "";
+    const note = adjusted ? " Study-wide factors are taken out of the gene." : "";
     pictures.push(figure(title, drawn, `Lines of different slope mean that it follows the pathway differently in the two groups.${note}`));
   } else {
     const known = values.filter(Number.isFinite);
