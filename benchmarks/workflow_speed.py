@@ -73,7 +73,9 @@ def run(studies: Iterable[str] = STUDIES) -> Iterator[tuple[str, pd.DataFrame]]:
             times = {"seconds": seconds, "jobs": len(jobs), "floor_seconds": floor * len(jobs)}
             ratio = {"times_the_floor": seconds / times["floor_seconds"], "largest_job_mb": jobs["megabytes"].max()}
             totals.append({"study": name} | times | ratio)
-            stage = jobs["rule"].where(jobs["rule"].isin([*SHARDED, "de", "pathways", "report"]), "other")
+            stage = jobs["rule"].where(
+                jobs["rule"].isin([*SHARDED, "de", "pathways", "report_figures", "report"]), "other"
+            )
             stages.append({"study": name, **jobs["core_seconds"].groupby(stage).sum()})
             projected = {
                 machine: longest_chain(folder, arguments, spread(jobs, start_up, cores))

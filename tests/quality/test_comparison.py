@@ -8,7 +8,7 @@ from genesynergy.comparison import Comparison, compare
 from genesynergy.config import complete
 from genesynergy.expression import stage as de
 from genesynergy.inputs.study import read_study
-from genesynergy.report import data, drawing, words
+from genesynergy.report import data, words
 from genesynergy.results import ComparisonResults
 from genesynergy.settings import comparison_settings
 from genesynergy.store.files import load, save
@@ -25,11 +25,6 @@ def compared(study, factors=0, **keys):
     return ComparisonResults(config, comparison, None, None, None, None)
 
 
-def section(results):
-    with drawing.style():
-        return data.section(results)
-
-
 @pytest.fixture
 def troubled(made):
     study = made()
@@ -41,19 +36,19 @@ def troubled(made):
 
 
 def test_a_clean_study_is_called_that(made):
-    finding = section(compared(made())).finding
+    finding = data.section(compared(made())).finding
     assert (finding.status, finding.trust, finding.advice) == ("found", "", "")
     assert finding.headline.endswith("The check of the samples found nothing amiss.")
 
 
 def test_the_summary_names_each_concern_and_nothing_is_dropped(troubled):
     results = compared(troubled)
-    found = section(results)
+    found = data.section(results)
     assert found.finding.status == "caution"
     for words_expected in ("sample 's20'", "column 'study' tells", "column 'rin' differs", "A hidden factor"):
         assert words_expected in found.finding.trust
     assert "Set `quality.hidden_factors` to 1" in found.finding.advice
-    assert [plot.name for plot in found.plots[2:]] == ["data_covariate-1", "data_covariate-2", "data_factors"]
+    assert [plot.name for plot in data.plots(results)[2:]] == ["data_covariate-1", "data_covariate-2", "data_factors"]
     assert words.unadjusted(results, "de") == ["study", "rin"]
     samples = results.samples
     assert list(samples)[5:] == ["flags", "distance", "inferred_sex", "hidden_factor_1"]

@@ -75,15 +75,24 @@ def matrix_in_memory(counts: Any, max_cells: int, counts_in: str | None = None) 
 
 def _from_frame(frame: pd.DataFrame, form: str, max_cells: int, source: object) -> Matrix:
     check_size(frame.size, max_cells, source)
-    header, columns = texts(pd.Index([frame.index.name, *frame])), [frame.index, *(each for _, each in frame.items())]
-    samples = [["0"] if j and each.dtype.kind in "iuf" else texts(each[:200]) for j, each in enumerate(columns)]
+    header, types = texts(pd.Index([frame.index.name, *frame])), [np.dtype(object), *frame.dtypes]
+    # There may be a column for each gene, and a Series for each of those would take seconds.
+    plain = np.array([isinstance(each, np.dtype) and each.kind in "iuf" for each in types])
+
+    def column(j: int) -> pd.Series | pd.Index:
+        return frame.iloc[:, j - 1] if j else frame.index
+
+    samples = [["0"] if each.kind in "iuf" else texts(column(j)[:200]) for j, each in enumerate(types)]
     key, numeric, kept = _layout(header, samples, source)
+    values, places = np.empty((len(frame), len(numeric)), order="F"), np.array(numeric)
+    values[:, plain[places]] = frame.iloc[:, places[plain[places]] - 1].to_numpy()
     try:
-        values = np.array([columns[j].to_numpy(float, na_value=np.nan) for j in numeric]).T
+        for place in np.flatnonzero(~plain[places]):
+            values[:, place] = column(numeric[place]).to_numpy(float, na_value=np.nan)
     except ValueError as error:
         raise InputError(f"{source} has text among its counts ({error}). Give raw counts.") from error
-    facts = {kind: texts(columns[j]) for kind, j in kept.items()}
-    return Matrix(_compact(values), texts(columns[key]), [header[j] for j in numeric], form, facts, header[key])
+    facts = {kind: texts(column(j)) for kind, j in kept.items()}
+    return Matrix(_compact(values), texts(column(key)), [header[j] for j in numeric], form, facts, header[key])
 
 
 def check_size(cells: float, max_cells: int, source: object) -> None:
