@@ -1,4 +1,4 @@
-# The slurm profile, with the shards of PEA and OBC on GPUs. See docs/cluster.md.
+# The slurm profile, with the shards of OBC's sampler on GPUs. See docs/cluster.md.
 executor: slurm
 
 # Set these if your cluster has no defaults for you.
@@ -8,7 +8,8 @@ executor: slurm
 
 # Add `slurm_partition: my-gpu-partition` to these if your GPUs have a partition of their own.
 set-resources:
-  pea_shard: {gpu: 1}
+  # Of PEA's tests, only `published` uses a GPU.
+  # pea_shard: {gpu: 1}
   obc_screen: {gpu: 1}
   obc_refine: {gpu: 1}
 
