@@ -83,6 +83,7 @@ def with_first(counts, samples, share):
         (lambda counts, samples: ("absent.tsv", samples), {}, "absent.tsv"),
         (lambda counts, samples: (counts.add_prefix("x", axis=0), samples), {}, "only 0 of the discovery's 200"),
         (lambda counts, samples: (counts, samples.drop(columns="sex")), {}, "(?s)no column 'sex'.*takes.*`covariates`"),
+        (lambda counts, samples: (counts.assign(s2_03=counts["s2_03"][:20]).fillna(0), samples), {}, "'s2_03' is 0"),
         (lambda counts, samples: (counts, samples), {"case": "il"}, "Did you mean 'ill'"),
         (lambda counts, samples: cohort(1, SAME), {}, "30 of its samples are samples of the discovery"),
         (lambda counts, samples: with_first(counts, samples, 1), {"subject": "sample"}, "'s2_00 = s1_00'"),

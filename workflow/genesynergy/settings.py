@@ -1,5 +1,6 @@
 """What a config means for one comparison. Snakemake reads this as it starts, so it imports nothing heavy."""
 
+from pathlib import Path
 from typing import Any
 
 # A config or a part of one, checked against workflow/schemas/ and with all defaults filled in.
@@ -39,7 +40,7 @@ def cohort_settings(config: Settings, name: str) -> Settings:
         "inherited": [key for key in keys if key not in given and first[key] not in (None, [], {})],
         "has_own_covariates": "covariates" in given,
         "discovery_subject": first["subject"],
-        "shares_sheet": given["samples"] == config["samples"],
+        "shares_sheet": Path(given["samples"]).resolve() == Path(config["samples"]).resolve(),
     }
 
 

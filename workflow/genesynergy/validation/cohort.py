@@ -13,6 +13,7 @@ from genesynergy.inputs.choices import environment
 from genesynergy.inputs.columns import cells_of, with_ids
 from genesynergy.inputs.names import fold
 from genesynergy.inputs.study import LEAST_MATCH_RATE, Study, read_study
+from genesynergy.obc.model.depths import upper_quartiles
 from genesynergy.settings import COLUMN_TYPES, Settings
 from genesynergy.validation import overlap
 from genesynergy.validation.genes import match_genes
@@ -105,6 +106,8 @@ def _lined_up(discovery: Comparison, study: Study, second: Comparison, settings:
     notes = [*study.notes, *design.notes, note]
     own = settings["comparison"]["declared"], settings["has_own_covariates"]
     cohort = Cohort(second, _renamed(counts, matches), matches, *own, notes, [])
+    # The classifiers would refuse a sample that has no depth, but only after the long jobs.
+    upper_quartiles(cohort.counts, discovery.counts[cohort.counts.columns].to_numpy())
     return replace(cohort, doubts=list(_shared(discovery, cohort, settings)))
 
 
