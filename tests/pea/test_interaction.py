@@ -74,19 +74,23 @@ def test_scores_and_resamples_equal_plain_algebra(study):
     leverage, rest = weights * np.diag(null @ solver), np.eye(200) - weights[:, None] * null @ solver
     residual = rest @ (study.y - probability + leverage * (0.5 - probability))
     residual += weights * ((fit.coefficients / fit.variances)[0] @ solver)
-    scores = residual @ products / np.sqrt(max(residual @ residual / (weights @ (1 - leverage)), 1))
+    dispersion = max(residual @ residual / (weights @ (1 - leverage)), 1)
+    scores = residual @ products / np.sqrt(dispersion)
     variances = weights @ terms**2
     variances[1:9] = variances[1:9].sum()
+    shares = np.sum(terms[:, 1:9] ** 2, axis=1) / variances[1]
+    scores[1:9] /= np.sqrt((1 + shares @ (residual**2 / dispersion / (1 - leverage))) / 2)
     np.testing.assert_allclose(fast.scores[0], scores / np.sqrt(variances), atol=2e-3)
 
-    drawn = np.array([((row < probability) - probability) @ terms for row in sequential.uniforms(0, 0, 200)])
-    drawn, observed = drawn / np.sqrt(variances), fast.scores[0]
+    noise = (sequential.uniforms(0, 0, 200) < probability) - probability
+    drawn, observed = noise @ terms / np.sqrt(variances), fast.scores[0]
+    drawn[:, 1:9] /= np.sqrt((1 + noise**2 @ shares) / 2)[:, None]
     z = [np.abs(drawn[:, 0]), evidence.chi_square_z(np.sum(drawn[:, 1:9] ** 2, axis=1), fast.traces[0])]
     plain = np.log(evidence.WEIGHTS @ (0.5 / stats.norm.sf(z)))
     np.testing.assert_allclose(evidence.statistic(drawn[None, :, :9], fast.traces)[0], plain, atol=0.06)
     statistic = evidence.statistic(observed[None, None, :9], fast.traces)[0]
     p_value = interaction._p_values(fast, statistic, 1, sequential.Resampling(256, False, 0))[0]
-    assert p_value == pytest.approx(np.mean(plain >= statistic), abs=0.03)
+    assert p_value == pytest.approx(np.mean(evidence.statistic(drawn[None, :, :9], fast.traces) >= statistic), abs=0.01)
 
 
 def test_the_rough_fit_spares_most_genes_and_loses_no_hit():

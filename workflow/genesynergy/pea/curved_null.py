@@ -40,7 +40,7 @@ RANDOM_SD = 0.7
 # A fit has converged when a step would move the logits by less than this, in root mean square. The scores allow for
 # that last step without taking it.
 TOLERANCE, ROUGH_TOLERANCE = 0.05, 0.2
-MOST_STEPS = 60
+FULL_STEPS, MOST_STEPS = 10, 60
 
 
 class Terms(NamedTuple):
@@ -56,7 +56,7 @@ class Terms(NamedTuple):
     partners: NDArray
     directions: NDArray
     factors: Matrix
-    pairing: Pairing | None
+    pairing: Pairing
 
     @property
     def members(self) -> NDArray:
@@ -97,15 +97,14 @@ def terms(
     main = np.column_stack([main, SQUARE_SD * products[:, 0]])
     crossed = ((leading * weight**2)[:, :, None] * shared[:, None]).reshape(len(members), -1)
     squares = np.column_stack([tamed * shared, factors**2])
-    curved = [products[:, 1:], 1.5 * crossed, 1.5 * leading[:, :1] * factors, (squares - squares.mean(axis=0)) / 2]
+    curved = [2 * products[:, 1:], 1.5 * crossed, 1.5 * leading[:, :1] * factors, (squares - squares.mean(axis=0)) / 2]
     minor = np.column_stack([*curved, _shapes(leading[:, 0])])
 
     directions = np.column_stack([leading[:, 0], features, standardise(members)])
     parts = main, RANDOM_SD * features, MINOR_SD * minor, np.column_stack([shared, factors]), directions
     near = np.sqrt(np.mean(standardise(members) ** 2, axis=1)) <= FAR + 1 / members.shape[1]
-    if not near.all():
-        first, second = pairing or (np.arange(len(near)),) * 2
-        pairing = Pairing(*(ends[near[first] & near[second]] for ends in (first, second)))
+    first, second = pairing or (np.arange(len(near)),) * 2
+    pairing = Pairing(*(ends[near[first] & near[second]] for ends in (first, second)))
     return Terms._make([*(np.ascontiguousarray(part.T, np.float32) for part in parts), factors, pairing])
 
 
@@ -148,9 +147,10 @@ def _main(genes: NDArray) -> NDArray:
     return np.stack([MAIN_SD * genes, SQUARE_SD * (genes**2 - 1) / 2**0.5], axis=1)
 
 
-def _stack(parts: list[NDArray], genes: int, pairing: Pairing | None) -> NDArray:
+def _stack(parts: list[NDArray], genes: int, pairing: Pairing) -> NDArray:
     """Genes × terms × outcomes, from terms that the genes share and terms of their own."""
-    return contrast(np.hstack([np.broadcast_to(part, (genes, *part.shape[-2:])) for part in parts]), pairing, axis=2)
+    parts = [contrast(part, pairing, axis=-1) for part in parts]
+    return np.hstack([np.broadcast_to(part, (genes, *part.shape[-2:])) for part in parts])
 
 
 def _newton(terms: NDArray, outcomes: NDArray, start: NDArray, main: int, features: int, tolerance: float) -> Fit:
@@ -163,7 +163,7 @@ def _newton(terms: NDArray, outcomes: NDArray, start: NDArray, main: int, featur
     fit = Fit(terms, *(np.zeros((count, *shape), np.float32) for shape in shapes), np.zeros(count, bool))  # type: ignore[call-arg, arg-type]
     fit.coefficients[:, : start.shape[1]] = start
     active, variances, diagonal = np.arange(count), np.ones((count, width), np.float32), np.arange(width)
-    for _ in range(MOST_STEPS):
+    for number in range(MOST_STEPS):
         coefficients = fit.coefficients[active]
         probability = 0.5 + 0.5 * np.tanh((coefficients[:, None] @ terms)[:, 0] / 2)
         precision = (terms * (probability * (1 - probability))[:, None]) @ terms.mT
@@ -173,7 +173,8 @@ def _newton(terms: NDArray, outcomes: NDArray, start: NDArray, main: int, featur
         step = (covariance @ gradient)[:, :, 0]
         change = np.sqrt(np.mean((step[:, None] @ terms)[:, 0] ** 2, axis=1))
         fit.probability[active], fit.covariance[active], fit.step[active] = probability, covariance, step
-        coefficients += step * (2 / np.maximum(change, 2))[:, None]
+        # Newton's steps can overshoot and cycle, so those of a slow fit are halved.
+        coefficients += step * (2 / np.maximum(change, 2) / (1 if number < FULL_STEPS else 2))[:, None]
 
         fit.variances[active] = before = variances.copy()
         if width > main:

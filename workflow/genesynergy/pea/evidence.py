@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Of the score and of the kernel.
-WEIGHTS = np.array([0.15, 0.85], np.float32)
+WEIGHTS = np.array([0.3, 0.7], np.float32)
 # The part of the level that is spent on the best single member.
 MEMBER_WEIGHT = 0.05
 
@@ -19,6 +19,15 @@ def statistic(scores: NDArray, traces: NDArray) -> NDArray:
     parts = surprise(np.abs(scores[:, :, 0])), surprise(chi_square_z(quadratic, traces.T[:, :, None]))
     first, second = (part + weight for part, weight in zip(parts, np.log(WEIGHTS), strict=True))
     return np.maximum(first, second) + np.log1p(np.exp(-np.abs(first - second)))
+
+
+def tamed(scores: NDArray, squares: NDArray) -> NDArray:
+    """The kernel's scores, given the sum of their samples' squared parts, which has mean 1.
+
+    One or two unlikely outcomes can make the quadratic form huge, so its tail is far heavier than χ². They raise
+    `squares` as much, and dividing by it leaves a tail that the χ² form bounds.
+    """
+    return scores / np.sqrt((1 + squares.clip(0)) / 2)[..., None]
 
 
 def traces(covariance: NDArray) -> NDArray:

@@ -14,7 +14,6 @@ from scipy.special import ndtr
 from genesynergy.numerics.columns import Matrix, standardise, winsorise
 from genesynergy.pea import curved_null, evidence, sequential, table, tail
 from genesynergy.pea.curved_null import Fit, Terms
-from genesynergy.pea.strata import contrast
 
 # A gene whose rough p-value is above this keeps it. The full test would seldom bring it down to 0.05.
 NEAR = 0.15
@@ -27,8 +26,9 @@ CHUNK, BATCH = 2**17, 2**18
 class Scores(NamedTuple):
     """Each gene's z for the score, its scores for the kernel's features, whose variances sum to 1, and its members' z.
 
-    Under the null they are distributed as `terms` (genes × directions × outcomes) @ (y − probability). `terms` has only
-    the best member, and is empty unless it was asked for.
+    Under the null, the first two are distributed as `terms` (genes × directions × outcomes) @ (y − probability). The
+    kernel's are then `evidence.tamed` by one more row of `terms`, and the last row is the best member's. `terms` is
+    empty unless it was asked for.
     """
 
     scores: NDArray
@@ -46,7 +46,7 @@ def test(
 
     `outcomes` has one row, or one for each gene.
     """
-    labels = (outcomes if design.pairing is None else outcomes[:, design.pairing.first]).astype(np.float32)
+    labels = outcomes.take(design.pairing.first, axis=1).astype(np.float32)
     if not labels.size or np.ptp(labels, axis=1).max() == 0:
         return pd.DataFrame({"status": "too_few_samples"}, range(len(genes))), np.full((len(genes), 0), np.nan)
     start, typical = curved_null.without_gene(design, labels), _typical(design, resampling.seed)
@@ -154,8 +154,10 @@ def score(y: NDArray, genes: NDArray, fit: Fit, design: Terms, with_terms: bool)
     variance = (fit.probability * (1 - fit.probability)).clip(1e-12)
     root = np.sqrt(variance)
     # Centred where the information is, a product leans least on the main effects that were shrunk.
-    middle = genes if pairing is None else (genes.take(pairing.first, 1) + genes.take(pairing.second, 1)) / 2
-    centred = genes - np.sum(variance * middle, axis=1, keepdims=True) / variance.sum(axis=1, keepdims=True)
+    ends = [genes.take(end, axis=1) for end in pairing]
+    middle = np.vecdot(variance, ends[0] + ends[1]) / variance.sum(axis=1) / 2
+    first, second = ((end - middle[:, None]) * root for end in ends)
+    directions, paired = [design.directions.take(end, axis=1) for end in pairing], pairing.first != pairing.second
     solved = fit.covariance @ fit.terms
     residual = y - fit.probability - variance * (fit.step[:, None] @ fit.terms)[:, 0]
     # Fitting pushes probabilities away from ½, most at samples of high leverage. This is Firth's correction for it.
@@ -165,36 +167,39 @@ def score(y: NDArray, genes: NDArray, fit: Fit, design: Terms, with_terms: bool)
     # A fit with many terms is too sure of itself: its residuals are larger than its variances and leverages imply.
     dispersion = np.vecdot(residual, residual) / np.vecdot(variance, 1 - leverage)
     residual /= np.sqrt(dispersion.clip(1))[:, None]
-    weighted = np.hstack([fit.terms * root[:, None], (residual / root)[:, None]]).mT
+    weighted = np.hstack([fit.terms * root[:, None], (residual / root)[:, None]])
 
     scores, spreads = np.empty((2, len(genes), len(design.directions)), np.float32)
-    kernel = np.empty((len(genes), core - 1, core - 1), np.float32)
-    terms = np.empty((len(genes), (core + 1) * with_terms, y.shape[1]), np.float32)
+    terms = np.empty((len(genes), core + 2, y.shape[1]), np.float32)
     for run in _runs(len(genes), BATCH // (2 * design.directions.size)):
-        if pairing is None:
-            products = (centred[run] * root[run])[:, None] * design.directions
-        else:
-            products = contrast(centred[run, None] * design.directions, pairing, axis=2) * root[run, None]
-        crossed = products @ weighted[run]
+        products = first[run, None] * directions[0]
+        if paired.any():
+            products -= (paired * second[run])[:, None] * directions[1]
+        crossed = products @ weighted[run].mT
         scores[run], crossed = crossed[:, :, -1], crossed[:, :, :-1]
         slopes = crossed @ fit.covariance[run]
         # A ridge's residual has less variance than the total less the fit's, by the prior's precision × slope².
         shrunk, total = crossed + slopes / fit.variances[run, None], np.vecdot(products, products)
         spreads[run] = np.maximum(total - np.vecdot(slopes, shrunk), 1e-4 * total + 1e-12)
-        kernel[run] = products[:, 1:core] @ products[:, 1:core].mT - slopes[:, 1:core] @ shrunk[:, 1:core].mT
-        if with_terms:
-            best = core + (scores[run, core:] ** 2 / spreads[run, core:]).argmax(axis=1)
-            kept = np.column_stack([np.tile(np.arange(core), (len(best), 1)), best])
-            each = np.arange(len(best))[:, None]
-            terms[run] = products[each, kept] / root[run, None] - slopes[each, kept] @ fit.terms[run]
-    spreads[:, 1:core] = spreads[:, 1:core].sum(axis=1, keepdims=True)
+        terms[run, :core] = products[:, :core] - slopes[:, :core] @ weighted[run, :-1]
+        best = np.arange(len(total)), core + (scores[run, core:] ** 2 / spreads[run, core:]).argmax(axis=1)
+        terms[run, -1] = products[best] - (slopes[best][:, None] @ weighted[run, :-1])[:, 0]
+
+    kernel = terms[:, 1:core]
+    shares = np.einsum("gkn,gkn->gn", kernel, kernel)
+    spreads[:, 1:core] = whole = shares.sum(axis=1, keepdims=True) + 1e-12
+    shares /= whole * variance
+    scores /= np.sqrt(spreads)
+    scores[:, 1:core] = evidence.tamed(scores[:, 1:core], np.vecdot(shares, residual**2 / (1 - leverage).clip(0.1)))
+    traces = evidence.traces(kernel @ kernel.mT / whole[:, None]).clip(1e-6)
     if with_terms:
-        sizes = np.vecdot(terms * variance[:, None], terms)
-        sizes[:, 1:core] = sizes[:, 1:core].sum(axis=1, keepdims=True)
-        terms /= np.sqrt(sizes + 1e-20)[:, :, None]
-    traces = evidence.traces(kernel / spreads[:, 1, None, None]).clip(1e-6)
-    main = fit.coefficients[:, : len(design.main) + 2] + fit.step[:, : len(design.main) + 2]
-    return Scores(scores / np.sqrt(spreads), traces, terms, fit.probability, main, fit.converged)
+        ends = terms[:, :: core + 1]
+        ends /= np.sqrt(np.vecdot(ends, ends) + 1e-12)[:, :, None] * root[:, None]
+        kernel /= (np.sqrt(whole) * root)[:, None]
+        # For a yes-or-no outcome, (y − μ)² = μ (1 − μ) + (1 − 2μ) (y − μ).
+        terms[:, core] = shares * (1 - 2 * fit.probability)
+    main = (fit.coefficients + fit.step)[:, : len(design.main) + 2]
+    return Scores(scores, traces, terms[:, : None if with_terms else 0].copy(), fit.probability, main, fit.converged)
 
 
 def _p_values(
@@ -209,18 +214,22 @@ def _p_values(
 
     def draw(gene: np.intp, block: int) -> NDArray:
         if gene in roots:
-            return sequential.normals(resampling.seed, block, terms.shape[1]) @ roots[gene]
+            return sequential.normals(resampling.seed, block, len(roots[gene])) @ roots[gene]
         outcomes = sequential.uniforms(resampling.seed, block, terms.shape[2]) < probability[gene]
         return outcomes.astype(np.float32) @ terms[gene].T - means[gene]
 
     def resample(positions: sequential.Positions, block: int) -> NDArray:
-        return evidence.statistic(np.stack([draw(gene, block) for gene in positions]), found.traces[positions])
+        draws = np.stack([draw(gene, block) for gene in positions])
+        draws[:, :, 1:-1] = evidence.tamed(draws[:, :, 1:-1], 1 + draws[:, :, -1])
+        return evidence.statistic(draws[:, :, :-1], found.traces[positions])
 
     def log_tail(gene: int, statistics: Matrix) -> Matrix:
-        return tail.log_tail(statistics, terms[gene].T.astype(float), exact[gene], found.traces[gene].astype(float))
+        return tail.log_tail(
+            statistics, terms[gene, :-1].T.astype(float), exact[gene], found.traces[gene].astype(float)
+        )
 
     p_value, drawn = sequential.p_values(resample, log_tail, observed, resampling)
-    singles = found.scores[:, terms.shape[1] :]
+    singles = found.scores[:, terms.shape[1] - 1 :]
     single = _best(singles)
     # One member's score can be far from normal, which matters only where that member would decide.
     for gene in np.flatnonzero(single * members / evidence.MEMBER_WEIGHT < p_value):

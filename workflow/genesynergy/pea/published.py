@@ -17,7 +17,7 @@ from genesynergy.pea.strata import Pairing
 
 # The share of U's variance over permutations that the eigenvectors left out may hold.
 NEGLIGIBLE = 1e-4
-RANK_STEP = 32
+RANK_STEP = 8
 
 
 def batch_size(on_cpu: int) -> int:

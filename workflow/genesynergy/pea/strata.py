@@ -76,7 +76,8 @@ def contrast(terms: NDArray, pairing: Pairing | None, axis: int = 0) -> NDArray:
     if pairing is None:
         return terms
     paired = (pairing.first != pairing.second).reshape(-1, *[1] * (terms.ndim - 1 - axis % terms.ndim))
-    return terms.take(pairing.first, axis) - paired * terms.take(pairing.second, axis)
+    first = terms.take(pairing.first, axis)
+    return first - paired * terms.take(pairing.second, axis) if paired.any() else first
 
 
 def within(values: NDArray, strata: NDArray, y: NDArray) -> NDArray:
