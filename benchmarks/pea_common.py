@@ -12,6 +12,7 @@ from scipy.special import chdtrc
 from benchmarks.data import platelets
 from genesynergy.numerics.columns import standardise
 from genesynergy.pea import curved_null, interaction, kernels, lrt, sequential
+from genesynergy.pea.table import blank_untested
 from genesynergy.simulate.pea_outcomes import Cohort
 
 
@@ -30,7 +31,7 @@ def default_test(cohort, outcomes, genes, seed=0, *, resamples=10_000, kernel="l
     design = curved_null.terms(members, cohort.covariates, members[:, :0], kernel, True, pairing)
     rows = (np.ascontiguousarray(part.T) for part in (outcomes, genes))
     resampling = sequential.Resampling(resamples, early_stop, seed)
-    return interaction.test(*rows, design, pd.RangeIndex(members.shape[1]), resampling)[0]["p_value"].to_numpy()
+    return blank_untested(interaction.test(*rows, design, pd.RangeIndex(members.shape[1]), resampling)[0])["p_value"]
 
 
 def rates(p_values):

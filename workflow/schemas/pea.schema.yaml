@@ -41,7 +41,7 @@ properties:
     type: [integer, "null"]
     minimum: 100
     maximum: 100000000
-    default: 10000
+    default: null
     description: >-
       The most resamples for one test. Unset, it is 50,000 for `published`, whose smallest p-value is 2 / resamples, and
       10,000 for `interaction`, which has no such floor. `coupling` and `lrt` need none.
@@ -129,5 +129,5 @@ properties:
       resamples:
         type: integer
         minimum: 100
-        default: 50000
-        description: The most resamples for one test. A few thousand give nearly the same figures.
+        default: 1000
+        description: The most resamples for one test. The figures count p-values at 0.05 or rank them, which needs few.

@@ -13,6 +13,7 @@ from genesynergy.pea.factors import StudyFactors, own_score
 from genesynergy.pea.kernels import KERNELS
 from genesynergy.pea.sequential import Resampling
 from genesynergy.pea.strata import Pairing, find
+from genesynergy.pea.table import Columns, blank_untested
 
 DEFAULT_KERNELS = {"interaction": "linear", "coupling": "linear", "published": "two_way", "lrt": "linear"}
 # A gene says too little about an interaction unless this many samples, and this share, differ from its median.
@@ -139,29 +140,34 @@ def run(
     seed: int,
 ) -> pd.DataFrame:
     """`scan` on checked input. `null` is the published method's fit, which many calls can share."""
+    resampling = Resampling(most_resamples(model.method, resamples), early_stop, seed)
     # Samples run along memory, so that a gene's sums are rounded alike whatever its neighbours.
-    rows, covariates = np.ascontiguousarray(genes.to_numpy(float).T), model.covariates.to_numpy()
-    status = _gene_status(rows, covariates)
+    tests = test(model, np.ascontiguousarray(genes.to_numpy(float).T), null, resampling)
+    return pd.DataFrame(tests, genes.columns.set_names("gene"))
+
+
+def test(model: Regression, genes: Matrix, null: published_null.Null | None, resampling: Resampling) -> Columns:
+    """The columns of `run`, for genes in rows."""
+    status = _gene_status(genes, model.covariates.to_numpy())
     if not columns.varies(model.pathway.to_numpy()).any():
         status[:] = "constant_pathway"
     elif model.method == "published" and null is None:
         status[:] = "diverged"
-    tested = np.flatnonzero(status == "ok")
+    tests = {"statistic": np.full(len(genes), np.nan), "p_value": np.full(len(genes), np.nan), "status": status}
+    if (tested := status == "ok").any():
+        results, beta = _by_method(model, genes[tested], null, resampling)
+        results |= {f"beta_{name}": values for name, values in zip(model.covariates, beta.T, strict=False)}
+        status[tested] = results.pop("status")
+        place = np.cumsum(tested) - 1
+        for name, values in results.items():
+            tests[name] = values if tested.all() else np.where(tested, values[place], np.nan)
+    return tests
 
-    table = pd.DataFrame(index=range(len(status)))
-    if len(tested):
-        resampling = Resampling(most_resamples(model.method, resamples), early_stop, seed)
-        results, beta = _test(model, rows[tested], null, resampling)
-        estimates = {f"beta_{name}": values for name, values in zip(model.covariates, beta.T, strict=False)}
-        table, status[tested] = results.assign(**estimates).set_axis(tested).reindex(table.index), results["status"]
-    table = table.reindex(columns=list(dict.fromkeys(["statistic", "p_value", "status", *table]))).assign(status=status)
-    return table.set_axis(genes.columns.set_names("gene"))
 
-
-def _test(
+def _by_method(
     model: Regression, genes: Matrix, null: published_null.Null | None, resampling: Resampling
-) -> tuple[pd.DataFrame, Matrix]:
-    """The method's own table for genes in rows, and its coefficients of the covariates, if it has any."""
+) -> tuple[Columns, Matrix]:
+    """The method's own columns, and its coefficients of the covariates, if it has any."""
     pathway, covariates, members = model.pathway.to_numpy(), model.covariates.to_numpy(), model.pathway.columns
     pairing = Pairing.of(model.strata, model.y)
     if null is not None:
@@ -169,30 +175,34 @@ def _test(
         from genesynergy.pea import published
 
         scaled = model.published_scale(genes.T), model.published_scale(pathway)
-        table = published.test(*scaled, null, resampling, pairing)
-        return table.assign(tau=null.tau), np.tile(null.beta, (len(table), 1))
+        tests = _columns(published.test(*scaled, null, resampling, pairing))
+        return tests | {"tau": np.full(len(genes), null.tau)}, np.tile(null.beta, (len(genes), 1))
     if model.method == "lrt":
-        return lrt.test(model.y, genes.T, pathway, model.fixed, pairing)
-    own, none = own_score(pathway, model.factors, model.y, model.rescale), np.empty((len(genes), 0))
+        table, beta = lrt.test(model.y, genes.T, pathway, model.fixed, pairing)
+        return _columns(table), beta
 
-    def untested(status: str) -> pd.DataFrame:
-        return pd.DataFrame({"status": status}, range(len(genes)))
-
+    own, beta = own_score(pathway, model.factors, model.y, model.rescale), np.empty((len(genes), 0))
     if not own.score.any():
-        return untested("constant_pathway"), none
-    if model.method == "coupling":
-        if _gene_status(model.y[None], covariates)[0] == "collinear":
-            return untested("separated"), none
-        if (shared := coupling.terms(model.y, own, covariates, model.factors, model.strata)) is None:
-            return untested("too_few_samples"), none
-        return coupling.test(genes, shared, members, model.depths).assign(own_share=own.share), none
-    # Shallow libraries are noisier, and noise that differs by class is an interaction unless the depth is allowed for.
-    depth = [] if model.depths is None or np.ptp(model.depths) == 0 else [columns.standardise(np.log(model.depths))]
-    factors = np.column_stack([model.factors, *depth])
-    terms = curved_null.terms(own.members, covariates, factors, model.kernel, model.intercept, pairing)
-    table, beta = interaction.test(model.y[None], genes, terms, members, resampling)
-    spread = np.where(columns.varies(covariates), covariates.std(axis=0), np.nan)[: beta.shape[1]]
-    return table.assign(own_share=own.share), beta[:, : len(spread)] / spread
+        tests = {"status": np.full(len(genes), "constant_pathway")}
+    elif model.method == "interaction":
+        # Shallow libraries are noisier, and noise that differs by class is an interaction unless depth is allowed for.
+        depth = [] if model.depths is None else [columns.standardise(np.log(model.depths))]
+        factors = np.column_stack([model.factors, *filter(np.any, depth)])
+        terms = curved_null.terms(own.members, covariates, factors, model.kernel, model.intercept, pairing)
+        tests, beta = interaction.test(model.y[None], genes, terms, members, resampling)
+        spread = np.where(columns.varies(covariates), covariates.std(axis=0), np.nan)[: beta.shape[1]]
+        beta = beta[:, : len(spread)] / spread
+    elif _gene_status(model.y[None], covariates)[0] == "collinear":
+        tests = {"status": np.full(len(genes), "separated")}
+    elif shared := coupling.terms(model.y, own, covariates, model.factors, model.strata):
+        tests = coupling.test(genes, shared, members, model.depths)
+    else:
+        tests = {"status": np.full(len(genes), "too_few_samples")}
+    return blank_untested(tests) | {"own_share": np.full(len(genes), own.share)}, beta
+
+
+def _columns(table: pd.DataFrame) -> Columns:
+    return {str(name): column.to_numpy() for name, column in table.items()}
 
 
 def _gene_status(genes: Matrix, covariates: Matrix) -> np.ndarray:

@@ -36,7 +36,8 @@ class Terms(NamedTuple):
 
     The fit of values v is v `basis` `basis`ᵀ, and `noise` is the share of each row's variance that it leaves. `kinds`
     marks the rows that hold a control, a case, or a contrast. `contrasts` are class × score and then class × each
-    member, less their fits by the other terms. `lines` give the classes' slopes. If the kinds of rows have variances s,
+    member, less their fits by the other terms; the first gives the difference in slope.
+    `lines` give the classes' slopes. If the kinds of rows have variances s,
     the first contrast's estimated variance has mean `mean` s and variance 2 sᵀ `scatter` s.
     """
 
@@ -77,10 +78,11 @@ def terms(y: Matrix, own: OwnScore, covariates: Matrix, factors: Matrix, groups:
     contrasts = _rest(products, null)
     # A member's own slope goes into the null of its product.
     contrasts[:, 1:] -= members * np.vecdot(members.T, contrasts.T[1:]) / (np.vecdot(members.T, members.T) + TINY)
-    contrast, product = contrasts[:, 0], products[:, 0]
-    if contrast @ product <= TINY:
+    product = products[:, 0] * y.std()
+    if contrasts[:, 0] @ product <= TINY:
         return None
-    basis = np.column_stack([null, contrast / np.sqrt(contrast @ product)])
+    basis = np.column_stack([null, contrasts[:, 0] / np.sqrt(contrasts[:, 0] @ products[:, 0])])
+    contrast = contrasts[:, 0] = contrasts[:, 0] / (contrasts[:, 0] @ product)
     # Residuals of unit noise have covariance I − root rootᵀ.
     root = basis @ np.linalg.cholesky(2 * np.eye(basis.shape[1]) - basis.T @ basis)
     noise: Matrix = (1 - np.vecdot(root, root)).clip(1e-6)
@@ -95,7 +97,8 @@ def terms(y: Matrix, own: OwnScore, covariates: Matrix, factors: Matrix, groups:
     grams = np.array([(root.T * part @ root).ravel() for part in parts])
     scatter = grams @ grams.T + np.diag(parts**2 @ (2 * noise - 1))
     lines: NDArray = np.linalg.pinv(_rest(rows(centred[:, :1] * (y[:, None] == [0, 1])), _orthonormal(given)))
-    effective = (contrast @ product) ** 2 / (contrast @ contrast) / np.mean(centred[:, 0] ** 2) * 4 * y.var()
+    # Two equal classes of this many samples in all would estimate the difference as well, with no other terms.
+    effective = 4 / (contrast @ contrast) / np.mean(centred[:, 0] ** 2)
     return Terms(y, groups, weights, basis, noise, kinds, contrasts, lines, parts @ noise, scatter, effective)
 
 
@@ -128,31 +131,33 @@ def response(genes: Matrix, depths: Matrix | None) -> Matrix:
     return (scale - 1) / read * -np.log1p(-np.minimum(read, scale - 1) / scale)
 
 
-def test(genes: Matrix, design: Terms, members: pd.Index, depths: Matrix | None) -> pd.DataFrame:
+def test(genes: Matrix, design: Terms, members: pd.Index, depths: Matrix | None) -> table.Columns:
     """A row for each row of `genes`."""
     size = max(CHUNK // genes.shape[1], 1)
     chunks = [_test_chunk(genes[at : at + size], design, depths) for at in range(0, len(genes), size)]
-    tests = table.of_chunks(chunks, members).assign(effective_samples=design.effective_samples)
-    return table.blank_untested(tests.assign(direction=np.where(tests["z_score"] > 0, "positive", "negative")))
+    return table.of_chunks(chunks, members)
 
 
-def _on_true_scale(genes: Matrix, y: Matrix, depths: Matrix | None) -> tuple[Matrix, NDArray]:
-    """Each class's deviations from its mean over their mean `response`, and whether a class has too few that move."""
+def _on_true_scale(genes: Matrix, y: Matrix, depths: Matrix | None) -> tuple[Matrix, Matrix, NDArray]:
+    """Each class's deviations from its mean over their mean `response`, the squared relative errors of those two means,
+    and whether a class has too few values that move."""
     moving, values, sparse = response(genes, depths), np.empty_like(genes), np.zeros(len(genes), bool)
     low, high = genes.min(axis=1), genes.max(axis=1)
     two_valued = ((genes == low[:, None]) | (genes == high[:, None])).all(axis=1)
-    for own in (np.flatnonzero(y == label) for label in (0, 1)):
+    doubts = np.empty((len(genes), 2))
+    for label, own in enumerate(np.flatnonzero(y == label) for label in (0, 1)):
         part, moves = genes.take(own, axis=1), moving.take(own, axis=1)
         part -= part.mean(axis=1, keepdims=True)
         # A yes-or-no column has a ceiling too, and its slopes are then those of its log odds.
         share = np.where(two_valued, np.vecdot(part, part) / len(own) / (high - low), moves.mean(axis=1))
         sparse |= (np.count_nonzero(moves, axis=1) < FEWEST_RESPONDING) | (np.ptp(part, axis=1) == 0)
         values[:, own] = part / share.clip(TINY)[:, None]
-    return values, sparse
+        doubts[:, label] = ~two_valued * moves.var(axis=1) / share.clip(TINY) ** 2 / len(own)
+    return values, doubts, sparse
 
 
-def _test_chunk(genes: Matrix, design: Terms, depths: Matrix | None) -> dict[str, NDArray]:
-    values, sparse = _on_true_scale(genes, design.y, depths)
+def _test_chunk(genes: Matrix, design: Terms, depths: Matrix | None) -> table.Columns:
+    values, doubts, sparse = _on_true_scale(genes, design.y, depths)
     values = strata.within(values, design.strata, design.y) * design.weights
 
     def fit(values: Matrix) -> tuple[Matrix, Matrix]:
@@ -165,17 +170,20 @@ def _test_chunk(genes: Matrix, design: Terms, depths: Matrix | None) -> dict[str
     values -= residuals - residuals.clip(-bound, bound)
     residuals, variances = fit(values)
 
-    spread = np.sqrt(_times(residuals**2 / design.noise, design.contrasts**2))
+    spread, slopes = _times(residuals**2 / design.noise, design.contrasts**2), _times(values, design.lines.T)
+    spread[:, 0] += np.vecdot(slopes**2, doubts)
     exact = np.vecdot(residuals, residuals) <= 1e-12 * np.vecdot(values, values)
-    t = _times(values, design.contrasts) / np.where(spread > 0, spread, np.inf)
+    t = _times(values, design.contrasts) / np.sqrt(np.where(spread > 0, spread, np.inf))
     variances[exact] = 1
     freedom = np.vecdot(variances, design.mean) ** 2 / np.vecdot(_times(variances, design.scatter), variances)
-    below, slopes = stdtr(freedom, -np.abs(t[:, 0])).clip(1e-300), _times(values, design.lines.T)
+    below = stdtr(freedom, -np.abs(t[:, 0])).clip(1e-300)
     return {
         "statistic": np.abs(t[:, 0]),
         "p_value": 2 * below,
         "status": np.select([sparse, exact], ["sparse", "collinear"], "ok"),
         "z_score": -ndtri(below) * np.sign(t[:, 0]),
+        "direction": table.direction(t[:, 0]),
+        "effective_samples": np.full(len(genes), design.effective_samples),
         "slope_control": slopes[:, 0],
         "slope_case": slopes[:, 1],
     } | table.strongest(t[:, 1:])

@@ -16,7 +16,7 @@ from genesynergy.pea import curved_null, evidence, sequential, table, tail
 from genesynergy.pea.curved_null import Fit, Terms
 
 # A gene whose rough p-value is above this keeps it. The full test would seldom bring it down to 0.05.
-NEAR = 0.15
+NEAR = 0.12
 # From this many effective samples on, the scores are normal as far out as resamples reach, and are drawn as such.
 NORMAL_FROM = 1000
 # Genes × samples at a time, and genes × terms × samples, which should stay in a core's cache.
@@ -41,14 +41,14 @@ class Scores(NamedTuple):
 
 def test(
     outcomes: Matrix, genes: Matrix, design: Terms, members: pd.Index, resampling: sequential.Resampling
-) -> tuple[pd.DataFrame, Matrix]:
+) -> tuple[table.Columns, Matrix]:
     """A row for each row of `genes`, and the null's coefficients of its main terms, the standardised covariates first.
 
     `outcomes` has one row, or one for each gene.
     """
     labels = outcomes.take(design.pairing.first, axis=1).astype(np.float32)
     if not labels.size or np.ptp(labels, axis=1).max() == 0:
-        return pd.DataFrame({"status": "too_few_samples"}, range(len(genes))), np.full((len(genes), 0), np.nan)
+        return {"status": np.full(len(genes), "too_few_samples")}, np.empty((len(genes), 0))
     start, typical = curved_null.without_gene(design, labels), _typical(design, resampling.seed)
     labels, start = (np.broadcast_to(part, (len(genes), part.shape[1])) for part in (labels, start))
     chunks = [
@@ -57,9 +57,9 @@ def test(
     ]
     beta = np.concatenate([chunk.pop("beta") for chunk in chunks])
     tests = table.of_chunks(chunks, members)
-    z_score, driver_z = tests["z_score"].to_numpy(), tests["driver_1_z"].to_numpy()
+    z_score, driver_z = tests["z_score"], tests["driver_1_z"]
     lead = np.where(by_score(z_score, driver_z, len(members)), z_score, driver_z)
-    return table.blank_untested(tests.assign(direction=np.where(lead > 0, "positive", "negative"))), beta
+    return tests | {"direction": table.direction(lead)}, beta
 
 
 def by_score(z_score: Matrix, driver_z: Matrix, members: int | Matrix) -> NDArray:
@@ -92,7 +92,7 @@ def _typical(design: Terms, seed: int) -> NDArray:
 
 def _test_chunk(
     labels: NDArray, genes: NDArray, start: NDArray, design: Terms, typical: NDArray, resampling: sequential.Resampling
-) -> dict[str, NDArray]:
+) -> table.Columns:
     core, members = 1 + len(design.features), len(design.members)
     found = _scores(labels, genes, start, design, full=False)
     statistic = evidence.statistic(found.scores[:, None, :core], found.traces)[:, 0].astype(float)
@@ -181,7 +181,7 @@ def score(y: NDArray, genes: NDArray, fit: Fit, design: Terms, with_terms: bool)
         # A ridge's residual has less variance than the total less the fit's, by the prior's precision × slope².
         shrunk, total = crossed + slopes / fit.variances[run, None], np.vecdot(products, products)
         spreads[run] = np.maximum(total - np.vecdot(slopes, shrunk), 1e-4 * total + 1e-12)
-        terms[run, :core] = products[:, :core] - slopes[:, :core] @ weighted[run, :-1]
+        np.subtract(products[:, :core], slopes[:, :core] @ weighted[run, :-1], out=terms[run, :core])
         best = np.arange(len(total)), core + (scores[run, core:] ** 2 / spreads[run, core:]).argmax(axis=1)
         terms[run, -1] = products[best] - (slopes[best][:, None] @ weighted[run, :-1])[:, 0]
 
@@ -191,15 +191,16 @@ def score(y: NDArray, genes: NDArray, fit: Fit, design: Terms, with_terms: bool)
     shares /= whole * variance
     scores /= np.sqrt(spreads)
     scores[:, 1:core] = evidence.tamed(scores[:, 1:core], np.vecdot(shares, residual**2 / (1 - leverage).clip(0.1)))
-    traces = evidence.traces(kernel @ kernel.mT / whole[:, None]).clip(1e-6)
+    # With one more row on the right BLAS takes its general product, which is faster here than its symmetric one.
+    traces = evidence.traces((kernel @ terms[:, :core].mT)[:, :, 1:] / whole[:, None]).clip(1e-6)
     if with_terms:
-        ends = terms[:, :: core + 1]
-        ends /= np.sqrt(np.vecdot(ends, ends) + 1e-12)[:, :, None] * root[:, None]
+        singles = terms[:, :: core + 1]
+        singles /= np.sqrt(np.vecdot(singles, singles) + 1e-12)[:, :, None] * root[:, None]
         kernel /= (np.sqrt(whole) * root)[:, None]
         # For a yes-or-no outcome, (y − μ)² = μ (1 − μ) + (1 − 2μ) (y − μ).
         terms[:, core] = shares * (1 - 2 * fit.probability)
     main = (fit.coefficients + fit.step)[:, : len(design.main) + 2]
-    return Scores(scores, traces, terms[:, : None if with_terms else 0].copy(), fit.probability, main, fit.converged)
+    return Scores(scores, traces, terms if with_terms else np.empty(0), fit.probability, main, fit.converged)
 
 
 def _p_values(

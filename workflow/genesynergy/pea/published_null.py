@@ -88,6 +88,19 @@ def _linearise(y: Matrix, eta: Matrix, fixed: Matrix, features: Matrix, tau: flo
     root = 1 / (2 * np.cosh(eta / 2))[:, None]
     columns, scaled = root * np.column_stack([eta + sign * (1 + np.exp(-sign * eta)), fixed]), root * features
     gram = scaled.T @ scaled
-    solved = np.linalg.solve(np.eye(len(gram)) + tau * gram, np.hstack([gram, scaled.T @ columns]))
-    weighted = root * (columns - tau * (scaled @ solved[:, len(gram) :]))
-    return weighted[:, 0], weighted[:, 1:], solved[:, : len(gram)]
+    inverse = _inverse(np.eye(len(gram)) + tau * gram)
+    weighted = root * (columns - tau * (scaled @ (inverse @ (scaled.T @ columns))))
+    # The first form saves a product, but loses its digits as τ nears 0.
+    inner = (np.eye(len(gram)) - inverse) / tau if abs(tau) * np.trace(gram) > 1e-3 else inverse @ gram
+    return weighted[:, 0], weighted[:, 1:], inner
+
+
+def _inverse(symmetric: Matrix) -> Matrix:
+    """By Cholesky's factor, at a third of the work, unless a negative τ has left none."""
+    from scipy.linalg.lapack import dpotrf, dpotri
+
+    root, failed = dpotrf(symmetric.T, lower=True)
+    if failed:
+        return np.linalg.inv(symmetric).astype(float)
+    lower = dpotri(root, lower=True, overwrite_c=True)[0]
+    return lower + lower.T - np.diag(lower.diagonal())

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ class PeaPlan:
     """`design` holds `label`, then the covariates. `environment` has the same samples, with NaN where unknown.
 
     `subjects` has that of each paired sample, and `depths` each library's effective size.
-    `factors` are the study-wide ones for each pathway, and under "" those of all genes.
+    `factors` are the study-wide ones for each pathway, and under "" those that they have in common.
     `nulls` are the published method's null models, which hold no external gene and so serve every shard.
     """
 
@@ -184,7 +184,10 @@ def of_samples(
     if not made.skipped:
         covariates = design_matrix(design.iloc[:, 1:]).to_numpy(float)
         study = StudyFactors.of(comparison.log_cpm, design["label"].to_numpy(float), covariates)
-        made.factors = {name: study.outside(members) for name, members in [*pathways.items(), ("", [])]}
+        made.factors = {name: study.outside(members) for name, members in pathways.items()}
+        # In a small panel of genes, a pathway's own activity could pass for a factor of the whole.
+        members = sorted(set().union(*pathways.values()))
+        made.factors[""] = study.outside(members if 2 * len(members) < comparison.log_cpm.shape[1] else [])
     return made
 
 
@@ -198,14 +201,14 @@ def run(plan: PeaPlan, log_cpm: pd.DataFrame, config: Settings, shard: Shard = W
     return table.of_shard([plan.test(*tests, log_cpm, config) for tests in progress(work, "PEA pathways")])
 
 
-def gather(plan: PeaPlan, tests: pd.DataFrame, symbols: pd.Series, log_cpm: Any = None) -> Interactions:
+def gather(plan: PeaPlan, tests: pd.DataFrame, symbols: pd.Series, log_cpm: pd.DataFrame) -> Interactions:
     """`tests` are those of all shards."""
     tests = table.gather(tests, pd.Series(plan.names, dtype=object), symbols, plan.settings["methods"])
     samples, y, rescale = plan.design.index, plan.design["label"].to_numpy(float), plan.settings["rescale"]
     own = {
         name: own_score(log_cpm[members].to_numpy(), plan.factors_of(name), y, rescale)
         for name, members in plan.pathways.items()
-        if not plan.skipped and log_cpm is not None
+        if not plan.skipped
     }
     scores = pd.DataFrame({name: each.score for name, each in own.items()}, samples, dtype=float)
     weights = [(name, *pair) for name in own for pair in zip(plan.pathways[name], own[name].weights, strict=True)]
@@ -213,7 +216,7 @@ def gather(plan: PeaPlan, tests: pd.DataFrame, symbols: pd.Series, log_cpm: Any 
     factors = pd.DataFrame(plan.factors_of(""), samples).rename(columns=lambda number: f"factor_{number + 1}")
     pathways, evidence = pd.DataFrame(about, list(own), ["own_share", "factors"]), table.evidence(tests)
 
-    hits = findings.hits(tests[: 0 if log_cpm is None else None])
+    hits = findings.hits(tests)
     levels = [
         (log_cpm if kind == "gene" else plan.environment)[gene] for gene, kind in hits[["gene", "kind"]].to_numpy()
     ]

@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 
 from genesynergy.numerics.fdr import benjamini_hochberg
 
+# A method's results for some genes. Frames would take longer to make than a small scan takes.
+Columns = dict[str, NDArray]
+
 DRIVERS = ["driver_1", "driver_2", "driver_3"]
 TESTED = {
     "pathway": "category",
@@ -51,7 +54,7 @@ REASONS = {
 }
 
 
-def strongest(z: NDArray) -> dict[str, NDArray]:
+def strongest(z: NDArray) -> Columns:
     """From z (genes × members), the positions of the members with the largest |z|, and those z."""
     rest, rows, columns = np.abs(z), np.arange(len(z)), {}
     for driver in DRIVERS[: z.shape[1]]:
@@ -60,17 +63,22 @@ def strongest(z: NDArray) -> dict[str, NDArray]:
     return columns
 
 
-def of_chunks(chunks: list[dict[str, NDArray]], members: pd.Index) -> pd.DataFrame:
+def of_chunks(chunks: list[Columns], members: pd.Index) -> Columns:
     """One method's tests, with the drivers by name."""
     columns = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
-    return pd.DataFrame(
-        columns | {name: members.to_numpy(object)[columns[name]] for name in DRIVERS if name in columns}
-    )
+    return columns | {name: members.to_numpy(object)[columns[name]] for name in DRIVERS if name in columns}
 
 
-def blank_untested(tests: pd.DataFrame) -> pd.DataFrame:
-    tested = tests["status"] == "ok"
-    return tests if tested.all() else tests.where(tested).assign(status=tests["status"])
+def blank_untested(tests: Columns) -> Columns:
+    if (tested := tests["status"] == "ok").all():
+        return tests
+    return {name: np.where(tested, values, np.nan) for name, values in tests.items() if name != "status"} | {
+        "status": tests["status"]
+    }
+
+
+def direction(z: NDArray) -> NDArray:
+    return np.where(z > 0, "positive", "negative").astype(object)
 
 
 def of_shard(parts: list[pd.DataFrame]) -> pd.DataFrame:

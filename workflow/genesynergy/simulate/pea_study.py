@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, expit, ndtr
 
-from genesynergy import pea
 from genesynergy.numerics.columns import Matrix
-from genesynergy.pea.api import DEFAULT_KERNELS
+from genesynergy.pea import api
+from genesynergy.pea.sequential import Resampling
+from genesynergy.pea.strata import FREE
 from genesynergy.progress import progress
 from genesynergy.settings import Settings
 from genesynergy.shards import WHOLE, Shard
 from genesynergy.simulate.pea_outcomes import NULLS, null_data, simulated_cohort
 
-METHODS = list(DEFAULT_KERNELS)
+METHODS = list(api.DEFAULT_KERNELS)
 # The paper's Table 1 is not available, so these two coefficients are our choice: the covariate's, and each member's.
 BETA = 1.0
 MEMBER_EFFECT = 0.1
@@ -89,12 +90,19 @@ def repeat(cell: Cell, number: int, resamples: int, seed: int) -> Iterator[dict[
         data = (*null_data(random, cohort, cell.model, 1), cohort.pathway, cohort.covariates)
     else:
         data = paper_data(random, cell)
-    for method in METHODS if np.ptp(data[0]) else []:
+    y, gene = data[0].ravel(), data[1].reshape(1, -1)
+    # `pea.scan` would take longer to check and frame one gene than to test it.
+    frames = pd.DataFrame(data[2]), pd.DataFrame(data[3])
+    shared = api.Regression(y, *frames, np.full(len(y), FREE), np.empty((len(y), 0)), "", "", True, True)
+    for method in METHODS if np.ptp(y) else []:
+        model = shared._replace(method=method, kernel=api.DEFAULT_KERNELS[method])
+        null = model.published_null() if method == "published" else None
         # Runs of repeats share their resamples, which are slow to draw.
-        test = pea.scan(*data, method, seed + number // 50, resamples=resamples).iloc[0]
+        tests = api.test(model, gene, null, Resampling(resamples, True, seed + number // 50))
+        test = {name: values[0] for name, values in tests.items()}
         # The paper's LRT reads its χ² table even where the classes separate.
         p_value = chdtrc(test["df"], test["statistic"]) if "df" in test else test["p_value"]
-        results = {"p_value": p_value, "beta": test.get("beta_0", np.nan), "status": test["status"]}
+        results = {"p_value": p_value, "beta": test.get("beta_0", np.nan), "status": str(test["status"])}
         yield {**cell._asdict(), "repeat": number, "method": method, **results}
 
 
