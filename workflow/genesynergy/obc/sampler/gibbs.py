@@ -78,7 +78,6 @@ def run(state: State, data: ClassData, noise: Sweeps) -> tuple[State, Draws]:
     size, rows, width = counts.shape
     real = jnp.arange(rows)[:, None] < n
     observed, reads = jnp.log((counts + 0.5) / depths), _total(jnp.where(real, counts, 0))
-    depths = jnp.where(real, depths, 0)
     eta, nu = jnp.stack(prior.eta)[:, None], jnp.stack(prior.nu)[:, None]
 
     def sweep(state: State, noise: Sweeps) -> tuple[State, Draws]:
@@ -88,7 +87,9 @@ def run(state: State, data: ClassData, noise: Sweeps) -> tuple[State, Draws]:
         precision = algebra.gram(invert_lower(root))
         mu = _mean(list(state.mu + _total(deviations) / n), n, precision, prior, noise.mean)
 
-        level = state.mu + jnp.log(_total(depths * jnp.exp(deviations)) / (reads + 0.5))
+        # With the mask last, XLA keeps the exponential out of the sum, where it is slow.
+        expected = jnp.where(real, depths * jnp.exp(state.lam - state.mu), 0)
+        level = state.mu + jnp.log(_total(expected) / (reads + 0.5))
         whole = _Target(reads, level + eta - mu, 1 / nu**2)
         mode, curvature = whole.laplace()
         # With no read at all, the prior is the better proposal.
