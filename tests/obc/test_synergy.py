@@ -27,7 +27,7 @@ def test_independent_genes_are_additive_even_if_their_correlation_is_the_luckies
     study = simulate(150, planted=False)
     study.counts.iloc[150:, :60:2] = study.counts.iloc[150:, :60:2] * 3 // 2
     study.counts.iloc[:150, 1:60:2] = study.counts.iloc[:150, 1:60:2] * 3 // 2
-    assert set(searched(compared(study), candidates=60, refine=100).table["kind"]) == {"additive", "unproven"}
+    assert set(searched(compared(study), candidates=60, refine=100).table["kind"]) == {"additive"}
 
 
 def test_one_strong_gene_with_many_partners_is_one_family_and_no_synergy(simulate):
