@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 from genesynergy import obc
 from genesynergy.errors import InputError
@@ -81,6 +82,14 @@ def test_a_sample_unlike_both_classes_is_marked(simulate):
     new.loc["s0003", "g001"] *= 3
     outside = obc.predict(study.counts, study.labels, ["g001", "g002"], new)["outside"]
     assert outside.index[outside].tolist() == ["s0003"]
+
+
+def test_samples_keep_their_order_when_a_batch_moves_them_all(simulate):
+    study, new = simulate(30), simulate(50, seed=1)
+    new.counts["g000"] //= 16
+    predicted = obc.predict(study.counts, study.labels, ["g000", "g009"], new.counts)
+    assert predicted["outside"].mean() > 0.5
+    assert roc_auc_score(new.labels, predicted["probability"]) > 0.85
 
 
 @given(st.integers(0, 99))

@@ -51,7 +51,10 @@ def judge(
         sets = genes[used].get_indexer(ids[rows, :size].ravel()).reshape(-1, size).T
         measured = genes[used].isin(new.columns)[sets].all(axis=0)
         verdicts = classify(model, sets[:, measured], samples)
-        probability[rows[measured]], outside[rows[measured]] = expit(verdicts.log_odds.T), verdicts.outside.T
+        probability[rows[measured]], outside[rows[measured]] = (
+            expit(verdicts.log_odds.T.astype(float)),
+            verdicts.outside.T,
+        )
     return Judged(probability, outside, unadjusted)
 
 

@@ -57,7 +57,7 @@ def _free(model: Model, members: Vector, samples: Samples) -> tuple[NDArray, NDA
 
 
 def _cautious(model: Model, members: Vector, samples: Samples) -> NDArray:
-    """Each set gives a sample one score, which is taken to follow a t in each class."""
+    """A linear discriminant, so that samples keep their order however far a batch effect has moved them all."""
     cautious, genes, size = model.cautious, model.cautious_genes, len(members)
     matrix, sd = cautious.correlations(genes), pick(cautious.sd, members)
     whitening = algebra.invert_lower(
@@ -72,6 +72,5 @@ def _cautious(model: Model, members: Vector, samples: Samples) -> NDArray:
         return dot(weights, pick(values, members))
 
     variance = sum((score(own) ** 2).sum(axis=0) / (len(own) - 1) for own in genes.residuals) / 2 + 1e-12
-    new = score(model.training.logs_of(samples, PSEUDO_COUNT))
-    control, case = (np.log1p((new - score(mean)) ** 2 / variance / (MOST_DF - 2)) for mean in genes.means)
-    return (MOST_DF + 1) / 2 * (control - case)
+    new, (control, case) = score(model.training.logs_of(samples, PSEUDO_COUNT)), map(score, genes.means)
+    return (new - (control + case) / 2) * (case - control) / variance
