@@ -46,4 +46,5 @@ def run() -> Iterator[tuple[str, pd.DataFrame]]:
 
     best = sets.groupby("size").head(3).sort_values("size", kind="stable")
     best = best.fillna({f"symbol_{place}": best[f"gene_{place}"] for place in (1, 2, 3)})
-    yield "OBC, which the paper did not run", best[["symbol_1", "symbol_2", "symbol_3", "bee", "delta", "fdr"]]
+    columns = ["symbol_1", "symbol_2", "symbol_3", "bee", "error", "error_low", "error_high", "fdr", "kind"]
+    yield "OBC, which the paper did not run", best[columns]

@@ -33,12 +33,12 @@ def test_each_set_gets_the_verdict_that_its_truth_deserves(validate):
     assert calls.isna().all(axis=1).equals(table["error"].isna())
 
 
-def test_a_gene_on_another_scale_spoils_the_error_before_the_auc(validate):
+def test_a_gene_on_another_scale_spoils_the_error_but_not_the_auc(validate):
     counts, samples = cohort(2, CHANGES, per_class=30)
     counts.iloc[[0, 2]] *= np.array([[2], [16]])
     table = by_set(validate(counts, samples, cohort(1, CHANGES, 30), config=SEARCH).validation.obc)
     assert table["error"]["g000"] > 0.4
-    assert table["auc"]["g000"] > 0.75
+    assert (table["auc"][["g000", "g002"]] > 0.75).all()
     assert table["outside"]["g002"] == 1
 
 
