@@ -52,6 +52,15 @@ def assert_levels(drawn, values):
     assert drawn[values.index].to_numpy() == pytest.approx(values.to_numpy(), abs=np.ptp(values) / 500)
 
 
+def pixel_of(page, box, x, y):
+    script = """([selector, point]) => {
+        const box = document.querySelector(`${selector} .chart`), corner = box.getBoundingClientRect();
+        const [x, y] = window.echarts.getInstanceByDom(box).convertToPixel("grid", [point.x, point.y]);
+        return [Math.round(corner.x + x), Math.round(corner.y + y)];
+    }"""
+    return page.run(script, [box, {"x": x, "y": y}])
+
+
 def look_up(page, text):
     page.type("#search", text)
     page.click("#matches a")
@@ -135,6 +144,10 @@ def test_the_search_says_why_there_is_nothing(page, found):
         assert words in card
     page.go("other/sample/s90")
     assert found["other"].design.dropped["s90"] in page.text("#card")
+    page.go("other/sample/s1")
+    assert page.text("#card p:last-child") == "It is not a sample of this comparison. It is in paired."
+    page.go("other/gene/g%E")
+    assert page.text("#card h2") == ""
     page.type("#search", "no such thing")
     assert page.text("#matches").startswith("No gene of the counts")
 
@@ -199,12 +212,7 @@ def test_points_name_their_samples_and_take_the_colour_of_any_column(page, found
     sheet = own.comparison.sheet.loc[own.comparison.labels.index]
     x, y = points(page.chart(box)).sort_values(0).iloc[0]
     sample = points(page.chart(box))[0].idxmin()
-    place = """([selector, point]) => {
-        const box = document.querySelector(`${selector} .chart`), corner = box.getBoundingClientRect();
-        const [x, y] = window.echarts.getInstanceByDom(box).convertToPixel("grid", [point.x, point.y]);
-        return [Math.round(corner.x + x), Math.round(corner.y + y)];
-    }"""
-    pixel = page.run(place, [box, {"x": x, "y": y}])
+    pixel = pixel_of(page, box, x, y)
     page.point_at(*pixel)
     assert page.until(lambda: page.text(".tip")).startswith(f"{sample} ")
     page.point_at(*pixel, click=True)
@@ -223,6 +231,16 @@ def test_points_name_their_samples_and_take_the_colour_of_any_column(page, found
     assert all(low.max() < high.min() for low, high in pairwise(ages))
 
 
+def test_a_point_of_the_volcano_opens_its_gene(page, found):
+    box, genes = "[data-comparison='other'] [data-name='de_volcano']", found["other"].de
+    lower = genes["log2_fold_change"] < 0
+    kinds = [~genes["is_de"], genes["is_de"] & lower, genes["is_de"] & ~lower]
+    assert [len(own["data"]) for own in page.chart(box)[:3]] == [kind.sum() for kind in kinds]
+    best = genes.iloc[0]
+    page.point_at(*pixel_of(page, box, best["log2_fold_change"], -np.log10(best["p_value"])), click=True)
+    assert page.text("#card h2") == best["gene"]
+
+
 def test_figures_and_methods_can_be_taken_away(page, folder):
     for name in ("de_volcano", "pathways_enrichment"):
         box = f"[data-comparison='other'] [data-name='{name}']"
@@ -230,12 +248,11 @@ def test_figures_and_methods_can_be_taken_away(page, folder):
         assert CASE in "".join(ET.fromstring(svg).itertext())
         image = Image.open(BytesIO(page.download(page.mark(f"{box} button", "PNG"))))
         assert image.width > 1500
-        assert (0, 114, 178, 255) in {
-            colour for _, colour in image.convert("RGBA").getcolors(2**24)
-        } or name == "de_volcano"
+        red, _, blue = np.asarray(image.convert("RGB"), int).T
+        assert (blue > red + 80).sum() > 500
     assert svg == (folder / "other/figures/pathways_enrichment.svg").read_bytes()
     methods = page.download("#methods button").decode()
-    assert f"In other, 40 samples of “{CASE}” were compared with 29 of “other”, and 1 other was dropped" in methods
+    assert f"In “other”, 40 samples of “{CASE}” were compared with 29 of “other”, and 1 other was dropped" in methods
     assert "Genome Biology" in methods
 
 
@@ -261,7 +278,7 @@ def test_names_that_look_like_code_stay_text(page, found, folder):
     samples = csv(page, table("paired", "samples"))
     assert f"'{SAMPLE}" in set(samples["Sample"])
     assert set(samples[f"'{COLUMN}"]) == {"'-north", "south", "west"}
-    assert samples["PC1" + samples.filter(like="PC1").columns[0][3:]].min() < 0
+    assert samples.filter(like="PC1").min(axis=None) < 0
 
 
 def test_a_phone_cuts_nothing_off(page, folder):

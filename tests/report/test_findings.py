@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from genesynergy.quality.result import Concern
@@ -100,7 +101,7 @@ def test_the_best_sets_error_comes_with_its_interval_and_what_to_compare_it_with
     found = finding(obc, results)
     assert found.status == "found"
     assert (
-        "should miscall 12% (90% interval 8 to 18%) of new samples, against 31% for the best single gene, 20% for all "
+        "should miscall 12% (90% interval 8 to 17%) of new samples, against 31% for the best single gene, 20% for all "
         "genes together and 50% for guessing." in found.headline.striptags()
     )
 
@@ -153,6 +154,14 @@ def test_hits_are_told_as_findings_and_in_their_direction(results):
     assert re.search("3 pairs .* as 2 findings.* in healthy than in disease", section.finding.headline)
     assert "40% of its score" in section.finding.trust
     assert list(section.tables[0].views["One test of each finding"]) == [True, False, True]
+
+
+def test_new_samples_outside_what_the_classifier_has_seen_are_marked(results):
+    calls = {"sample": ["a", "b"], "probability": [0.9, 0.2], "label": [1, 0], "outside": [False, True]}
+    results.change("obc_predictions", pd.DataFrame(calls).assign(genes="PAIR_A, PAIR_B"))
+    table = obc.section(results.found).tables[-1]
+    assert "called by PAIR_A + PAIR_B. 1 of the 2 lie outside" in table.caption
+    assert table.frame[["group", "outside"]].fillna("").to_numpy().tolist() == [["disease", ""], ["healthy", "yes"]]
 
 
 # It shares its study with the tests in a browser.

@@ -19,9 +19,10 @@ from genesynergy.report.pea_figures import logistic_curve
 from genesynergy.report.words import probability, series
 
 
-def test_components_match_scikit_learn_on_the_most_variable_genes():
+@pytest.mark.parametrize("n_samples", [40, 520])
+def test_components_match_scikit_learn_on_the_most_variable_genes(n_samples):
     rng = np.random.default_rng(0)
-    loud, quiet = 3 * rng.normal(size=(40, 500)), 0.1 * rng.normal(size=(40, 100))
+    loud, quiet = 3 * rng.normal(size=(n_samples, 500)), 0.1 * rng.normal(size=(n_samples, 100))
     scores, shares = principal_components(pd.DataFrame(np.hstack([quiet, loud])))
     reference = PCA(2, svd_solver="full").fit(loud)
     assert np.abs(scores) == pytest.approx(np.abs(reference.transform(loud)))

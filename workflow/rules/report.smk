@@ -50,6 +50,7 @@ use rule step as report with:
             comparisons=each(COMPARISON),
             figures=each(rules.report_figures.output.figures),
             pictures=each(rules.report_figures.output.pictures),
+            predictions=each(rules.obc_predict.output.table) if CONFIG["obc"]["predict"]["counts"] else [],
             validation=expand(rules.validation.output.result, comparison=VALIDATED),
             **{stage: each(getattr(rules, stage).output.result) for stage in STAGES},
         ),

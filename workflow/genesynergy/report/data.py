@@ -96,8 +96,12 @@ def principal_components(log_cpm: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]
     values = values[:, np.argsort(-values.var(axis=0), kind="stable")[:PCA_GENES]].astype(float)
     # A column of zeros gives a single gene a second component.
     centred = np.pad(values - values.mean(axis=0), [(0, 0), (0, 1)])
-    left, singular, _ = np.linalg.svd(centred, full_matrices=False)
-    return left[:, :2] * singular[:2], singular[:2] ** 2 / max(singular @ singular, 1e-300)
+    # The smaller of the two Gram matrices is several times quicker than an SVD.
+    is_wide = len(centred) < centred.shape[1]
+    variances, vectors = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+    variances, vectors = variances[::-1].clip(0), vectors[:, :-3:-1]
+    scores = vectors * np.sqrt(variances[:2]) if is_wide else centred @ vectors
+    return scores, variances[:2] / max(variances.sum(), 1e-300)
 
 
 def _finding(results: ComparisonResults) -> Finding:
@@ -123,7 +127,7 @@ def _in_brief(check: SampleCheck) -> str:
     if not check.concerns:
         return "The check of the samples found nothing amiss."
     kinds = {each.kind for each in check.concerns}
-    differences = [*check.confounders, *["sequencing depth"] * ("depth" in kinds)]
+    differences = [*(f"“{name}”" for name in check.confounders), *["sequencing depth"] * ("depth" in kinds)]
     return sentences(
         f"The check flags {count(len(check.flagged), 'sample')}, still in use." if check.flagged else "",
         f"The groups also differ in {series(differences, 3)}." if differences else "",

@@ -116,9 +116,10 @@ def ranking(
     figure = sheet(title, width, max(3.3 if width == NARROW else 2, 0.68 + bottom + 0.175 * len(names)))
     widths = (sum(0.088 if character.isupper() else 0.064 for character in label) for label in labels)
     (axes,) = panels(figure, left=0.3 + max(widths), bottom=bottom)
-    axes.set_yticks(range(len(names)), labels)
-    axes.tick_params(axis="y", length=0, labelcolor=INK)
-    axes.set(xlabel=x, ylim=(len(names) - 0.4, -0.6))
+    axes.set(xlabel=x, yticks=[], ylim=(len(names) - 0.4, -0.6))
+    # Plain text costs a third of a tick.
+    for row, label in enumerate(labels):
+        axes.text(-0.015, row, label, transform=axes.get_yaxis_transform(), ha="right", va="center")
     return figure, axes
 
 

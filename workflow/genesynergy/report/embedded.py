@@ -25,11 +25,16 @@ from genesynergy.results import ComparisonResults, Results
 MOST_VALUES, MOST_CALLS, MOST_MEMBERS = 8_000_000, 2_000_000, 1_500_000
 
 
-def script(results: Results, chapters: Mapping[str, list[Section]]) -> Markup:
-    """JSON that is safe inside a script element. Genes and pathways are known by their places, counted from 1."""
+def script(data: Json) -> Markup:
+    """JSON that is safe inside a script element."""
+    return Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def contents(results: Results, chapters: Mapping[str, list[Section]]) -> Json:
+    """Genes and pathways are known by their places, counted from 1."""
     genes = results.study.genes
     pathways, held = _pathways(results)
-    data = {
+    return {
         "simulated": results.simulated,
         "samples": list(
             dict.fromkeys(
@@ -43,7 +48,6 @@ def script(results: Results, chapters: Mapping[str, list[Section]]) -> Markup:
             _comparison(results, results[name], sections, pathways.index) for name, sections in chapters.items()
         ],
     }
-    return Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
 
 
 def _other_names(names: pd.Series) -> list[str]:
@@ -66,8 +70,9 @@ def _pathways(results: Results) -> tuple[pd.Series, Json]:
     expressed = np.zeros(len(genes) + 1, bool)
     for each in results.values():
         expressed[places(genes, each.comparison.log_cpm.columns)] = True
-    owners, held = places(index, ids)[codes], places(genes, every["gene"])
-    kept = np.flatnonzero(expressed[held] & (owners <= len(tested)))
+    owners = places(index, ids)[codes]
+    owners, held = owners[owners <= len(tested)], places(genes, every["gene"].to_numpy()[owners <= len(tested)])
+    kept = np.flatnonzero(expressed[held])
     ends = np.bincount(owners[kept], minlength=len(tested) + 1).cumsum()
     ends = ends[ends <= MOST_MEMBERS]
     kept = kept[np.argsort(owners[kept], kind="stable")][: ends[-1]]

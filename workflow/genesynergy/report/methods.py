@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from genesynergy.inputs.design import Design
 from genesynergy.obc.stage import own_covariates
+from genesynergy.report import pathways
 from genesynergy.report.obc_figures import set_noun
 from genesynergy.report.words import count, series
 from genesynergy.results import ComparisonResults, Results
@@ -45,7 +46,7 @@ def by_comparison(results: Results, fact: str) -> str:
     said = {name: sentence for name, each in results.items() if (sentence := FACTS[fact](each))}
     if len(results) == 1:
         return "".join(sentence[0].upper() + sentence[1:] for sentence in said.values())
-    return " ".join(f"In {name}, {sentence}" for name, sentence in said.items())
+    return " ".join(f"In “{name}”, {sentence}" for name, sentence in said.items())
 
 
 def _groups(design: Design) -> str:
@@ -67,7 +68,9 @@ def _genes(results: ComparisonResults) -> str:
 
 def _pathways(results: ComparisonResults) -> str:
     tested, selected = results.selection.n_tested, results.pathways["selected"].sum()
-    return f"{count(tested, 'set was', 'sets were')} tested and {selected:,} selected."
+    level = pathways.hit_level(results.config["pathways"])
+    enriched = f"{(results.pathways['fdr'] < level).sum():,} reported as enriched (FDR < {level:g})"
+    return f"{count(tested, 'set was', 'sets were')} tested, {enriched} and {selected:,} selected."
 
 
 def _tests(results: ComparisonResults) -> str:

@@ -60,7 +60,14 @@ def section(results: ComparisonResults) -> Section:
     search, sets = results.classifiers, results.obc
     if sets.empty:
         finding = Finding("skipped", link(results, "No set of genes was scored.", "obc"), str(search.skipped))
-        return Section("obc", TITLE, finding, notes=search.notes, scope=f"No set was scored. {search.skipped}")
+        return Section(
+            "obc",
+            TITLE,
+            finding,
+            notes=search.notes,
+            tables=_predictions(results),
+            scope=f"No set was scored. {search.skipped}",
+        )
 
     sets = _described(results, sets)
     screened = series(count(number, set_noun(size)) for size, number in search.n_screened.items() if number)
@@ -83,6 +90,7 @@ def section(results: ComparisonResults) -> Section:
         [
             Table("obc", "The best sets", CAPTION, sets, COLUMNS, "obc.tsv", "set", _views(sets)),
             _baselines(results, sets),
+            *_predictions(results),
         ],
         f"Sets were made from {candidates}, and it is not one of those.",
     )
@@ -142,6 +150,20 @@ def _baselines(results: ComparisonResults, sets: pd.DataFrame) -> Table:
     return Table("baselines", "The best set beside other ways", caption, pd.DataFrame(rows), columns)
 
 
+def _predictions(results: ComparisonResults) -> list[Table]:
+    rows = results.obc_predictions
+    if rows is None or rows.empty:
+        return []
+    genes, classes = " + ".join(map(results.symbol, rows["genes"].iloc[0].split(", "))), results.design.classes
+    caption = f"They were called by {genes}."
+    if outside := rows["outside"].sum():
+        caption += f" {outside:,} of the {len(rows):,} lie outside what it has seen, so do not trust those calls."
+    rows = rows.assign(group=rows["label"].map(classes.__getitem__), outside=rows["outside"].map({True: "yes"}))
+    columns = [Column("sample", "Sample"), Column("group", "Call")]
+    columns += [Column("probability", f"Probability of {classes[1]}", "two"), Column("outside", "Outside")]
+    return [Table("predictions", "New samples", caption, rows, columns, "obc_predictions.tsv")]
+
+
 def _finding(results: ComparisonResults, sets: pd.DataFrame) -> Finding:
     search, hits, doubts = results.classifiers, sets[sets["fdr"] < FDR], _doubts(results, sets)
     best = sets.iloc[0]
@@ -149,7 +171,7 @@ def _finding(results: ComparisonResults, sets: pd.DataFrame) -> Finding:
     if search.min_fdr is None:
         trust = f"No labels were shuffled, so no FDR says whether a set does better than chance. {doubts}"
         return Finding(
-            "caution", claim, trust, "Set `obc.shuffles` to 100 or more.", caveat="It was not tested against chance."
+            "caution", claim, trust, "Set `obc.shuffles` to 100 or more.", caveat="No set was tested against chance."
         )
 
     if hits.empty:

@@ -14,6 +14,7 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
+from genesynergy.obc.model.build import evens_depths
 from genesynergy.pea.api import most_resamples
 from genesynergy.report import data, de, drawing, embedded, figures, obc, pathways, pea, validation, words
 from genesynergy.report.figures import Picture
@@ -73,20 +74,22 @@ def _paths(config: Settings) -> list[str]:
 def _context(results: Results, chapters: dict[str, list[Section]]) -> dict[str, object]:
     config, (control, case) = results.config, next(iter(results.values())).design.classes
     columns = words.series(dict.fromkeys(each["column"] for each in config["comparisons"].values()), 3)
+    carried = embedded.contents(results, chapters)
     return {
         "title": f"{case} versus {control}" if len(chapters) == 1 else f"{len(chapters)} comparisons by {columns}",
         "date": date.today().isoformat(),
         "simulated": results.simulated,
         "chapters": chapters,
         "charts": CHARTS,
-        "data": embedded.script(results, chapters),
+        "data": embedded.script(carried),
         "results": results,
         "study": results.study,
         "gene_sets": results.gene_sets,
-        "n_gene_sets": results.gene_sets.members["pathway"].nunique(),
+        "n_gene_sets": len(carried["pathways"]["id"]) - 1,
         "ran": {part.key for parts in chapters.values() for part in parts if part.finding.status != "skipped"},
         "validated": any(each.validation for each in results.values()),
         "bibliography": Bibliography(),
+        "evens_depths": evens_depths,
         "most_resamples": most_resamples,
         "adjusted": partial(covariate_clause, results),
         "each": partial(by_comparison, results),

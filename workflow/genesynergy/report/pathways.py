@@ -27,7 +27,7 @@ def section(results: ComparisonResults) -> Section:
             "pathways", TITLE, finding, notes=selection.notes, scope=f"No pathway was tested. {selection.skipped}"
         )
 
-    names, is_hit = _names(settings), pathways["fdr"] < _level(settings)
+    names, is_hit = _names(settings), pathways["fdr"] < hit_level(settings)
     pathways["label"] = labels(pathways)
     pathways["called"] = called(is_hit, pathways["nes"])
     pathways["went_on"] = pathways["selected"].map({True: "yes"}).astype(object)
@@ -79,7 +79,7 @@ def _names(settings: Settings) -> dict[str, str]:
     return METHODS | {"gsea": METHODS["shift"]} if settings["gsea"]["test"] == "shift" else METHODS
 
 
-def _level(settings: Settings) -> float:
+def hit_level(settings: Settings) -> float:
     """A pathway is a hit by its first method."""
     return min(FDR, settings[settings["methods"][0]]["fdr"])
 
@@ -117,7 +117,7 @@ def _choice(results: ComparisonResults) -> str:
 def _finding(results: ComparisonResults, pathways: pd.DataFrame) -> Finding:
     selection, settings = results.selection, results.config["pathways"]
     first, tested = settings["methods"][0], count(selection.n_tested, "pathway")
-    level, names = _level(settings), _names(settings)
+    level, names = hit_level(settings), _names(settings)
     hits = pathways[pathways["fdr"] < level]
     cutoffs = series(
         f"{selection.n_passed[method]:,} by {names[method]} (FDR < {settings[method]['fdr']:g})"

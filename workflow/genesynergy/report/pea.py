@@ -53,7 +53,9 @@ def section(results: ComparisonResults) -> Section:
     found = results.interactions
     if results.pea["p_value"].isna().all():
         reason = found.skipped or "No test gave a p-value. " + " ".join(found.notes)
-        finding = Finding("skipped", link(results, "Interactions were not tested.", "pea"), reason, _cure(results))
+        headline = link(results, "Interactions were not tested.", "pea")
+        too_few = min(results.design.sizes) < results.config["pea"]["min_class_size"]
+        finding = Finding("skipped", headline, reason, _cure(results), caveat="That takes more samples." * too_few)
         return Section("pea", TITLE, finding, scope=reason)
 
     every = described(results)
@@ -158,7 +160,7 @@ def _table(results: ComparisonResults, method: str, tests: pd.DataFrame) -> Tabl
     columns += [Column("direction", "Direction", shown=method != "coupling")]
     columns += [Column("slope_control", f"Slope in {control}", "two"), Column("slope_case", f"Slope in {case}", "two")]
     columns += [Column(DRIVERS, "Driving members", "gene list"), Column("finding", "Finding", "count")]
-    columns += [Column("why", "Why it has no p-value", "long", shown=False)]
+    columns += [Column("why", "Why it has no p-value", "long", shown=bool(tests["why"].notna().mean() > 0.5))]
     captions = {
         "interaction": f"Positive means that the pathway raises the odds of {case} more where the gene is high.",
         "coupling": "A slope is the gene's change in log2 expression for one SD of the pathway's score.",

@@ -77,6 +77,7 @@ def sharing(tests: pd.DataFrame, genes: pd.DataFrame) -> Plot:
     axes.tick_params(axis="x", labelcolor=drawing.INK, labelsize=8, labelrotation_mode="anchor")
     axes.set_xlim(-0.6, len(shown) - 0.4)
     axes.grid(color="#edf0f3")
+    axes.hlines(range(len(pathways)), *axes.get_xlim(), color="#edf0f3", linewidth=0.8, zorder=0)
     keys = []
     for own, colour, size, name in [
         (hits[hits["fdr"] < FDR], drawing.BLUE, 8, f"FDR < {FDR} over all tests"),
@@ -154,7 +155,10 @@ def _coupling(axes: Axes, results: ComparisonResults, hit: dict[Any, Any], score
         own = (labels == label) & ~np.isnan(level)
         ends = np.array([score[own].min(), score[own].max()])
         axes.plot(ends, level[own].mean() + slope * (ends - score[own].mean()), color=drawing.CLASS_COLOURS[label])
-    how = "Lines of different slope are a change of coupling. Any study-wide factors are taken out of the gene. "
+    how = (
+        "Lines of different slope are a change of coupling. Any study-wide factors are taken out of the gene. The "
+        "slopes also allow for any covariates and pairs, so the points may not lie along them. "
+    )
     return drawing.samples(axes, results, score, level), how
 
 

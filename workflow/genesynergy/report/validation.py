@@ -13,7 +13,7 @@ from genesynergy.validation.stage import Validation
 from genesynergy.validation.verdicts import VERDICTS
 
 NOUNS = {"de": "gene", "pea": "gene–pathway pair", "obc": "set"}
-# Of a classifier's own samples a few lie outside, by the way that is defined. This many is another kind of sample.
+# Chance puts a few samples outside what a classifier has seen. A quarter points to another scale or kind of sample.
 MANY_OUTSIDE = 0.25
 VERDICT_COLUMNS = [
     Column("p_value", "p, one-sided", "p", shown=False),
@@ -71,26 +71,26 @@ def _section(results: ComparisonResults, second: Validation, failed: bool) -> Se
         "Second cohort",
         Finding(status, _headline(results, second), sentences(*trust), hits=held, caveat=caveat),
         f"Each finding was tested again in {count(cases, 'sample')} of “{case}” and {controls:,} of “{control}”, which "
-        "had no part in any choice. " + " ".join(f"“{name.capitalize()}”: {text}" for name, text in VERDICTS.items()),
+        "had no part in any choice.",
         cohort.notes + second.notes,
         tables=[_summary(second), *_tables(results, second)],
     )
 
 
 def _headline(results: ComparisonResults, second: Validation) -> Markup:
+    rows = second.summary.loc[["de", "pea"]].query("findings > 0")
+    held = series(f"{row['held']:,} of {count(row['findings'], NOUNS[stage])}" for stage, row in rows.iterrows())
+    said = f"{held} held" if held else "there was no gene to test"
+    if refuted := rows["refuted"].sum():
+        said += f", and {count(refuted, 'was', 'were')} refuted"
     samples = count(len(second.cohort.comparison.labels), "other sample")
-    parts = []
-    for stage in ("de", "pea"):
-        if (row := second.summary.loc[stage])["findings"]:
-            refuted = f" ({row['refuted']:,} refuted)" if row["refuted"] else ""
-            parts.append(f"{row['held']:,} of {count(row['findings'], NOUNS[stage])}{refuted}")
-    said = f"{series(parts)} held" if parts else "no gene was there to test"
     headline = say("In {}, {}.", samples, link(results, said, "validation"))
     if second.obc.empty:
         return headline
     best = second.obc.iloc[0]
-    outcome = "could not be measured" if pd.isna(best["error"]) else f"miscalled {interval(best)}: {best['verdict']}"
-    return say("{} The best set {}.", headline, link(results, outcome, "obc", 1))
+    outcome = "held" if best["verdict"] == "held" else f"was {best['verdict']}"
+    error = "" if pd.isna(best["error"]) else f": it miscalled {interval(best)}"
+    return say("{} The best set {}.", headline, link(results, outcome + error, "obc", 1))
 
 
 def _summary(second: Validation) -> Table:
@@ -99,7 +99,10 @@ def _summary(second: Validation) -> Table:
     columns = [Column("kind", "Findings"), Column("findings", "Number", "count")]
     columns += [Column(verdict, verdict.capitalize(), "count") for verdict in VERDICTS]
     columns += [Column("same_direction", "Same direction", "count")]
-    return Table("second", "Verdicts", "Chance alone puts half in the same direction.", rows, columns)
+    meanings = (f"{verdict.capitalize()}: {text[0].lower()}{text[1:]}" for verdict, text in VERDICTS.items())
+    return Table(
+        "second", "Verdicts", sentences(*meanings, "Chance alone puts half in the same direction."), rows, columns
+    )
 
 
 def _tables(results: ComparisonResults, second: Validation) -> list[Table]:

@@ -1,7 +1,6 @@
 """Numbers and lists as a reader wants them."""
 
 from collections.abc import Iterable
-from math import ceil, floor
 
 import pandas as pd
 
@@ -37,8 +36,7 @@ def percent(share: float) -> str:
 
 def interval(row: pd.Series) -> str:
     """A row's error, such as "12% (90% interval 8 to 17%)"."""
-    low, high = floor(100 * row["error_low"]), ceil(100 * row["error_high"])
-    return f"{percent(row['error'])} (90% interval {low} to {high}%)"
+    return f"{percent(row['error'])} (90% interval {100 * row['error_low']:.0f} to {row['error_high']:.0%})"
 
 
 def shorten(name: str, length: int) -> str:
@@ -49,7 +47,8 @@ def shorten(name: str, length: int) -> str:
 
 def unadjusted(results: ComparisonResults, stage: str) -> list[str]:
     """The columns of the sheet that differ between the groups, and that a stage leaves out."""
-    return [name for name in results.comparison.check.confounders if name not in results.covariates(stage)]
+    used = results.covariates(stage)
+    return [name for name in results.comparison.check.confounders if name not in used]
 
 
 def adjustment(results: ComparisonResults, stage: str) -> str:
@@ -63,7 +62,9 @@ def adjustment(results: ComparisonResults, stage: str) -> str:
 
 def neglect(results: ComparisonResults, stage: str) -> str:
     """The last of those, as short as the summary needs it."""
-    return f"Not adjusted for {series(ignored, 1)}." if (ignored := unadjusted(results, stage)) else ""
+    ignored = unadjusted(results, stage)
+    what = "the groups' other differences" if ignored[1:] else f"“{series(ignored)}”"
+    return f"Not adjusted for {what}." if ignored else ""
 
 
 def sentences(*parts: str) -> str:

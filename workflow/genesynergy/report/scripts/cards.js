@@ -16,7 +16,8 @@ function facts(table, row, without = []) {
   return make("dl", { className: "row" }, columns.map(fact));
 }
 
-const rowsWith = (table, key, place) => table?.rows().filter(table.column(key)?.holding((own) => own === place) ?? (() => false)) ?? [];
+const rowsWith = (table, key, place) =>
+  table?.rows().filter(table.column(key)?.holding((own) => own === place) ?? (() => false)) ?? [];
 const rowOf = (table, key, place) => rowsWith(table, key, place)[0];
 
 /** The rows that hold a gene or a pathway, from each table whose rows open one kind of card. */
@@ -25,7 +26,13 @@ function mentions(comparison, opens, key, place, prefix = "") {
     .filter((table) => table.opens === opens && !table.key.startsWith("second-"))
     .map((table) => [table, rowsWith(table, key, place)])
     .filter(([table, rows]) => rows.length || (table.left_out && !prefix))
-    .map(([table, rows]) => tableView(table, { title: prefix + table.title, rows, without: key === "gene" || key === "pathway" ? [table.column(key)] : [] }));
+    .map(([table, rows]) =>
+      tableView(table, {
+        title: prefix + table.title,
+        rows,
+        without: key === "gene" || key === "pathway" ? [table.column(key)] : [],
+      }),
+    );
 }
 
 const orElse = (parts, title, ...why) => (parts.length ? parts : [heading(title), paragraph(why)]);
@@ -38,7 +45,11 @@ function everywhere(comparison, things, place, tableKey, keys) {
     const row = rowOf(table, things.kind, place);
     const columns = row === undefined ? [] : keys.map(table.column).filter((column) => column?.text(row));
     const said = columns.map((column) => `${column.heading} ${column.text(row)}`).join(", ") || "not tested";
-    const link = make("a", { href: address(other, things.kind, things.id[place]), ariaCurrent: other === comparison }, other.name);
+    const link = make(
+      "a",
+      { href: address(other, things.kind, things.id[place]), ariaCurrent: other === comparison },
+      other.name,
+    );
     return make("li", {}, link, `: ${said}`);
   };
   return make("ul", { className: "everywhere" }, DATA.comparisons.map(item));
@@ -63,7 +74,12 @@ function geneCard(comparison, gene) {
   const row = rowOf(de, "gene", gene);
   if (row === undefined) {
     const reads = `${thousands(unpack(comparison.filtered_reads)[gene] ?? 0)} in all ${thousands(cohort.samples.length)} samples`;
-    return ["Gene", name, top, paragraph(`It was filtered out for having too few reads (${reads}), so no step tested it.`)];
+    return [
+      "Gene",
+      name,
+      top,
+      paragraph(`It was filtered out for having too few reads (${reads}), so no step tested it.`),
+    ];
   }
   const verdict = de.column("called")?.value(row)
     ? `It is ${de.column("called").text(row)} in ${cohort.classes[1]} than in ${cohort.classes[0]}.`
@@ -84,7 +100,12 @@ function geneCard(comparison, gene) {
       levelsFigure(second, gene, `${name}, second cohort`),
     ),
     pathwaysOf(comparison, gene),
-    orElse(mentions(comparison, "test", "gene", gene), "Tests against pathways", "It was tested against no pathway. ", scope.pea),
+    orElse(
+      mentions(comparison, "test", "gene", gene),
+      "Tests against pathways",
+      "It was tested against no pathway. ",
+      scope.pea,
+    ),
     mentions(comparison, "test", "driver_1", gene, "As a driving member. "),
     orElse(mentions(comparison, "set", "gene_1", gene), "Sets of genes", sets),
   ];
@@ -105,7 +126,8 @@ function pathwaysOf(comparison, gene) {
   const lacking = DATA.pathways.tested + 1 - DATA.pathways.ends.length;
   return [
     orElse(shown, "Pathways", lacking ? "None was found." : "It is in none of the pathways that were tested."),
-    lacking > 0 && paragraph(`${NO_ROOM} the genes of its ${thousands(lacking)} lowest-ranked pathways, which may hold it.`),
+    lacking > 0 &&
+      paragraph(`${NO_ROOM} the genes of its ${thousands(lacking)} lowest-ranked pathways, which may hold it.`),
   ];
 }
 
@@ -119,18 +141,31 @@ function pathwayCard(comparison, pathway) {
     "The genes are ranked by their difference between the groups. The line rises at each of the pathway's genes, " +
     "marked on the axis, and falls at all others. A peak at the left or a trough at the right means that they change together.";
   const called = table.column("called")?.text(row);
-  const why = table.column("went_on")?.text(row) === "yes" ? comparison.scope.pea : "It was not among those selected for that.";
+  const why =
+    table.column("went_on")?.text(row) === "yes" ? comparison.scope.pea : "It was not among those selected for that.";
   return [
     "Pathway",
     name,
     top,
-    make("p", { className: "lead" }, called ? `Its genes are ${called} in ${comparison.cohort.classes[1]}.` : "It is not shown to be enriched."),
+    make(
+      "p",
+      { className: "lead" },
+      called ? `Its genes are ${called} in ${comparison.cohort.classes[1]}.` : "It is not shown to be enriched.",
+    ),
     sum && figure(name, runningSumChart(comparison, pathway, sum), caption),
     facts(table, row, ["pathway", "called"]),
     membersOf(pathway)
-      ? tableView(de, { title: "Its expressed genes", rows: de.rows().filter(de.column("gene").holding((gene) => members.has(gene))) })
+      ? tableView(de, {
+          title: "Its expressed genes",
+          rows: de.rows().filter(de.column("gene").holding((gene) => members.has(gene))),
+        })
       : paragraph(`${NO_ROOM} this pathway's genes. The leading ones are in pathways.tsv.`),
-    orElse(mentions(comparison, "test", "pathway", pathway), "Tests against genes", "No gene was tested against it. ", why),
+    orElse(
+      mentions(comparison, "test", "pathway", pathway),
+      "Tests against genes",
+      "No gene was tested against it. ",
+      why,
+    ),
   ];
 }
 
@@ -139,10 +174,21 @@ function sampleCard(comparison, sample) {
   if (i < 0) {
     const table = comparison.table("absent");
     const row = table?.rows().find((own) => table.column("sample").text(own) === sample);
-    return ["Sample", sample, paragraph("It is not a sample of this comparison."), row >= 0 && facts(table, row, ["sample"])];
+    const having = DATA.comparisons.filter(({ cohort }) => cohort.samples.includes(sample));
+    const links = having.map((other) => make("a", { href: address(other, "sample", sample) }, other.name));
+    const said = paragraph(
+      "It is not a sample of this comparison.",
+      links.length > 0 && [" It is in ", between(links, ", "), "."],
+    );
+    return ["Sample", sample, said, row >= 0 && facts(table, row, ["sample"])];
   }
   const drawn = componentChart(comparison, { marked: [i], mark: "This sample", named: [i] });
-  return ["Sample", sample, figure(sample, drawn), facts(comparison.table("samples"), comparison.cohort.rows()[i], ["sample"])];
+  return [
+    "Sample",
+    sample,
+    figure(sample, drawn),
+    facts(comparison.table("samples"), comparison.cohort.rows()[i], ["sample"]),
+  ];
 }
 
 /** `values` less what the study-wide factors explain within each class. Their basis is orthonormal. */
@@ -168,24 +214,45 @@ function testCard(comparison, table, row) {
   else if (slopes.every(Number.isFinite)) {
     const adjusted = gene && comparison.factors.length > 0;
     const y = adjusted ? withoutFactors(comparison, values) : values;
-    const drawn = scatterChart(title, cohort, ["Pathway's score", score], [unit, y], { lines: classLines(cohort, score, y, slopes) });
+    const drawn = scatterChart(title, cohort, ["Pathway's score", score], [unit, y], {
+      lines: classLines(cohort, score, y, slopes),
+    });
     const note = adjusted ? " Study-wide factors are taken out of the gene." : "";
-    pictures.push(figure(title, drawn, `Lines of different slope mean that it follows the pathway differently in the two groups.${note}`));
+    const caveat = " The slopes also allow for any covariates and pairs, so the points may not lie along them.";
+    pictures.push(
+      figure(
+        title,
+        drawn,
+        `Lines of different slope mean that it follows the pathway differently in the two groups.${note}${caveat}`,
+      ),
+    );
   } else {
     const known = values.filter(Number.isFinite);
     // With many ties, the median may be the largest value.
     const [middle, most] = [median(known), Math.max(...known)];
-    const slots = values.map((value, i) => (Number.isNaN(value) ? NaN : 2 * (value > middle || value === most) + cohort.labels[i]));
+    const slots = values.map((value, i) =>
+      Number.isNaN(value) ? NaN : 2 * (value > middle || value === most) + cohort.labels[i],
+    );
     const names = ["Low", "Low", "High", "High"];
-    const halves = stripChart(title, cohort, "Pathway's score", score, { slots, names, across: `${shorten(name, 20)}, split at its median` });
+    const halves = stripChart(title, cohort, "Pathway's score", score, {
+      slots,
+      names,
+      across: `${shorten(name, 20)}, split at its median`,
+    });
     pictures.push(
-      figure(title, halves, "In an interaction, the gap between the groups is not the same on the left as on the right. Covariates are not taken out."),
+      figure(
+        title,
+        halves,
+        "In an interaction, the gap between the groups is not the same on the left as on the right. Covariates are not taken out.",
+      ),
       figure(`${title} samples`, scatterChart(title, cohort, ["Pathway's score", score], [unit, values])),
     );
   }
   const second = comparison.table("second-pea");
   const retested = second?.rows().find((own) => rowAddress(second, own) === rowAddress(table, row));
-  const verdict = table.column("called")?.value(row) ? "It passes the FDR." : "It does not pass the FDR, so the pattern may be chance.";
+  const verdict = table.column("called")?.value(row)
+    ? "It passes the FDR."
+    : "It does not pass the FDR, so the pattern may be chance.";
   return [
     table.title,
     title,
@@ -208,19 +275,31 @@ function setFigures(cohort, genes, row, title) {
   return [
     drawn.map((own, place) => figure(`${title} ${place + 1}`, own)),
     chances
-      ? figure(`${title} calls`, stripChart(title, cohort, chance, chances, { ...look, y: { min: 0, max: 1, interval: 0.25 } }), "A sample is called by whether its probability is above a half.")
+      ? figure(
+          `${title} calls`,
+          stripChart(title, cohort, chance, chances, { ...look, y: { min: 0, max: 1, interval: 0.25 } }),
+          "A sample is called by whether its probability is above a half.",
+        )
       : paragraph(`${NO_ROOM} this set's calls.`),
   ];
 }
 
 function setCard(comparison, table, row) {
-  const [genes, title, de] = [table.column("gene_1").places(row), table.column("gene_1").text(row), comparison.table("de")];
+  const [genes, title, de] = [
+    table.column("gene_1").places(row),
+    table.column("gene_1").text(row),
+    comparison.table("de"),
+  ];
   const pictures = (cohort, name) =>
-    genes.every((gene) => levels(cohort, gene)) ? setFigures(cohort, genes, row, name) : paragraph(`${NO_ROOM} these genes' values.`);
+    genes.every((gene) => levels(cohort, gene))
+      ? setFigures(cohort, genes, row, name)
+      : paragraph(`${NO_ROOM} these genes' values.`);
   return [
     "Set of genes",
     title,
-    paragraph("The classifier was fitted to the samples that are drawn here, so it miscalls fewer of them than it will of new ones."),
+    paragraph(
+      "The classifier was fitted to the samples that are drawn here, so it may miscall fewer of them than it will of new ones.",
+    ),
     pictures(comparison.cohort, title),
     facts(table, row),
     tableView(de, { title: "Its genes, each alone", rows: genes.map((gene) => rowOf(de, "gene", gene)) }),
@@ -232,7 +311,8 @@ function setCard(comparison, table, row) {
 function secondCohort(comparison, stage, row, pictures) {
   const table = comparison.table(`second-${stage}`);
   if (!comparison.second) return [];
-  if (!table || row === undefined) return [heading("In the second cohort"), paragraph("Only findings were tested there.")];
+  if (!table || row === undefined)
+    return [heading("In the second cohort"), paragraph("Only findings were tested there.")];
   const measured = !table.column("reason")?.text(row);
   const names = ["gene", "gene_1", "pathway", "method", "environment", "row"];
   return [heading("In the second cohort"), facts(table, row, names), measured && pictures?.(comparison.second)];
@@ -240,7 +320,9 @@ function secondCohort(comparison, stage, row, pictures) {
 
 /** The card at an address, or null. */
 function cardAt(hash) {
-  const [name, kind, id] = hash.slice(1).split("/").map(decodeURIComponent);
+  // Unlike decodeURIComponent, this does not fail on an address that was cut short.
+  const decoded = (part) => new URLSearchParams(`part=${part.replace(/[+&]/g, encodeURIComponent)}`).get("part");
+  const [name, kind, id] = hash.slice(1).split("/").map(decoded);
   const comparison = DATA.comparisons.find((own) => own.name === name);
   if (!comparison || !id) return null;
   const [gene, pathway, table] = [GENES.id.indexOf(id), PATHWAYS.id.indexOf(id), comparison.table(kind)];

@@ -52,7 +52,16 @@ const curve = (data, color, more) => ({
 /** `point` gives the tip and the href of a point that has none of its own. */
 function chart(title, xAxis, yAxis, series, point = ({ data }) => data) {
   const names = series.filter((own) => own.name).map((own) => own.name);
-  const keys = { left: 4, top: 26, right: 4, itemWidth: 11, itemHeight: 11, itemGap: 8, padding: 2, selectedMode: false };
+  const keys = {
+    left: 4,
+    top: 26,
+    right: 4,
+    itemWidth: 11,
+    itemHeight: 11,
+    itemGap: 8,
+    padding: 2,
+    selectedMode: false,
+  };
   const stamp = { type: "text", left: 4, bottom: 2, style: { text: "Simulated data", fill: MUTED, fontSize: 10 } };
   return {
     point,
@@ -60,11 +69,25 @@ function chart(title, xAxis, yAxis, series, point = ({ data }) => data) {
       animation: false,
       backgroundColor: "white",
       textStyle: { fontFamily: "Arial, sans-serif" },
-      title: { text: shorten(title, Math.floor(width / 7.6)), left: 2, top: 2, textStyle: { fontSize: 14, color: INK } },
+      title: {
+        text: shorten(title, Math.floor(width / 7.6)),
+        left: 2,
+        top: 2,
+        textStyle: { fontSize: 14, color: INK },
+      },
       legend: { ...keys, data: names, textStyle: { color: INK } },
       // The legend wraps. A letter takes about 6.5 pixels, and a key as much as five letters.
-      grid: { left: 56, right: 18, bottom: 50, top: 42 + 20 * Math.ceil((6.5 * ["", ...names].join("key  ").length) / width) },
-      tooltip: { confine: true, transitionDuration: 0, formatter: (own) => make("div", { className: "tip" }, point(own).tip) },
+      grid: {
+        left: 56,
+        right: 18,
+        bottom: 50,
+        top: 42 + 20 * Math.ceil((6.5 * ["", ...names].join("key  ").length) / width),
+      },
+      tooltip: {
+        confine: true,
+        transitionDuration: 0,
+        formatter: (own) => make("div", { className: "tip" }, point(own).tip),
+      },
       graphic: DATA.simulated ? [stamp] : [],
       xAxis,
       yAxis,
@@ -142,7 +165,10 @@ function classLines(cohort, x, y, slopes) {
 
 function runningSumChart(comparison, pathway, { steps, edge }) {
   const [last, leading] = [unpack(comparison.ranked).length, new Set(edge)];
-  const path = steps.flatMap(({ rank, before, after }) => [[rank - 1, before], [rank, after]]);
+  const path = steps.flatMap(({ rank, before, after }) => [
+    [rank - 1, before],
+    [rank, after],
+  ]);
   const members = (name, color, leads) => {
     const data = steps
       .filter(({ gene }) => leading.has(gene) === leads)
@@ -151,7 +177,14 @@ function runningSumChart(comparison, pathway, { steps, edge }) {
         tip: `${GENES.label[gene]}\nRank ${thousands(rank)}`,
         href: address(comparison, "gene", GENES.id[gene]),
       }));
-    return { type: "scatter", name: `${name} (${thousands(data.length)})`, color, data, symbol: "rect", symbolSize: [2, 18] };
+    return {
+      type: "scatter",
+      name: `${name} (${thousands(data.length)})`,
+      color,
+      data,
+      symbol: "rect",
+      symbolSize: [2, 18],
+    };
   };
   const [control, ill] = comparison.cohort.classes.map((name) => shorten(name, 12));
   const across = axis(`Genes, from higher in ${ill} to higher in ${control}`, { min: 0, max: last });
@@ -167,18 +200,38 @@ function geneChart(title, comparison, [across, x], [up, y], named = 0) {
   const table = comparison.table("de");
   const [gene, called, change, fdr] = ["gene", "called", "log2_fold_change", "fdr"].map(table.column);
   const ill = shorten(comparison.cohort.classes[1], 14);
-  const kinds = [["Not shown to differ", GREY, []], [`Lower in ${ill}`, BLUE, []], [`Higher in ${ill}`, RED, []]];
+  const kinds = [
+    ["Not shown to differ", GREY, []],
+    [`Lower in ${ill}`, BLUE, []],
+    [`Higher in ${ill}`, RED, []],
+  ];
   const drawn = table.rows().filter((row) => Number.isFinite(x(row) + y(row)));
   for (const row of drawn) kinds[called?.value(row) ? 1 + (change.value(row) > 0) : 0][2].push(row);
   const look = { type: "scatter", symbolSize: 4.5, large: true, progressive: 0, itemStyle: { opacity: 0.75 } };
-  const series = kinds.map(([name, color, rows]) => ({ ...look, name, color, data: rows.map((row) => [x(row), y(row)]) }));
+  const series = kinds.map(([name, color, rows]) => ({
+    ...look,
+    name,
+    color,
+    data: rows.map((row) => [x(row), y(row)]),
+  }));
   const best = drawn.slice(0, named).filter((row) => called?.value(row));
   const label = { show: true, position: "top", distance: 3, fontSize: 10, color: INK, formatter: ({ name }) => name };
   const data = best.map((row) => ({ name: shorten(gene.text(row), 16), value: [x(row), y(row)] }));
-  series.push({ type: "scatter", data, label, labelLayout: { hideOverlap: true }, symbolSize: 0.1, silent: true });
+  series.push({
+    type: "scatter",
+    data,
+    label,
+    labelLayout: { hideOverlap: true },
+    symbolSize: 4.5,
+    color: "transparent",
+    silent: true,
+  });
   return chart(title, axis(across), axis(up), series, ({ seriesIndex, dataIndex }) => {
     const row = kinds[seriesIndex][2][dataIndex];
-    return { tip: `${gene.text(row)}\nlog2 fold change ${change.text(row)}\nFDR ${fdr.text(row)}`, href: rowAddress(table, row) };
+    return {
+      tip: `${gene.text(row)}\nlog2 fold change ${change.text(row)}\nFDR ${fdr.text(row)}`,
+      href: rowAddress(table, row),
+    };
   });
 }
 
@@ -193,11 +246,16 @@ function groupsBy(comparison, column) {
   let levels;
   if (areNumbers && distinct.length > GRADIENT.length) {
     const all = texts.filter(Boolean).sort(order);
-    const fifths = Map.groupBy(distinct.sort(order), (text) => Math.floor((GRADIENT.length * all.indexOf(text)) / all.length));
+    const fifths = Map.groupBy(distinct.sort(order), (text) =>
+      Math.floor((GRADIENT.length * all.indexOf(text)) / all.length),
+    );
     levels = [...fifths].map(([fifth, own]) => [own[1] ? `${own[0]} to ${own.at(-1)}` : own[0], GRADIENT[fifth], own]);
   } else {
     const common = distinct.toSorted((a, b) => members.get(b).length - members.get(a).length);
-    levels = common.splice(0, CATEGORIES.length).sort(order).map((text, place) => [text, CATEGORIES[place], [text]]);
+    levels = common
+      .splice(0, CATEGORIES.length)
+      .sort(order)
+      .map((text, place) => [text, CATEGORIES[place], [text]]);
     levels.push([`${thousands(common.length)} other values`, MUTED, common]);
   }
   return [...levels, ["No value", GREY, [""]]]
@@ -210,7 +268,10 @@ function sampleChart(title, comparison, [across, x], [up, y], { by, ...look } = 
   const [{ cohort }, table] = [comparison, comparison.table("samples")];
   const values = (key) => cohort.rows().map(table.column(key).value);
   const named = range(cohort.samples.length).filter((i) => table.column("flags")?.value(cohort.rows()[i]));
-  const colours = by && { groups: groupsBy(comparison, by), more: (i) => `\n${by.heading}: ${by.text(cohort.rows()[i])}` };
+  const colours = by && {
+    groups: groupsBy(comparison, by),
+    more: (i) => `\n${by.heading}: ${by.text(cohort.rows()[i])}`,
+  };
   const name = by ? `${title}, by ${by.heading}` : title;
   return scatterChart(name, cohort, [across, values(x)], [up, values(y)], { named, ...colours, ...look });
 }
@@ -234,9 +295,21 @@ const CHARTS = {
   },
   data_pca: componentChart,
   data_libraries: (comparison, look) =>
-    sampleChart("Library sizes", comparison, ["Reads in expressed genes (millions)", "millions"], ["TMM factor", "tmm_factor"], look),
+    sampleChart(
+      "Library sizes",
+      comparison,
+      ["Reads in expressed genes (millions)", "millions"],
+      ["TMM factor", "tmm_factor"],
+      look,
+    ),
   data_factors: (comparison, look) =>
-    sampleChart("The first hidden factor", comparison, ["Hidden factor 1", "factor"], ["Distance from the group", "distance"], look),
+    sampleChart(
+      "The first hidden factor",
+      comparison,
+      ["Hidden factor 1", "factor"],
+      ["Distance from the group", "distance"],
+      look,
+    ),
 };
 
 /** A box for a chart, with buttons that save it. `get` gives the chart, and is first called by the box's `draw`. */
@@ -245,7 +318,8 @@ function chartView(name, get) {
   let drawn;
   box.draw = () => {
     const old = echarts.getInstanceByDom(box);
-    const instance = old ?? echarts.init(box, null, { height: HEIGHT, devicePixelRatio: Math.max(2, devicePixelRatio) });
+    const instance =
+      old ?? echarts.init(box, null, { height: HEIGHT, devicePixelRatio: Math.max(2, devicePixelRatio) });
     if (old) old.resize();
     else instance.on("click", (own) => (location.hash = drawn.point(own).href ?? location.hash));
     drawn = get();

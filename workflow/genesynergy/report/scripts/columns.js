@@ -38,7 +38,10 @@ function nameColumn({ heading, kind, parts, words }, comparison) {
   const things = words ? catalogue(null, words, words) : kind.includes("gene") ? GENES : PATHWAYS;
   const separator = kind === "genes" ? " + " : ", ";
   const places = (row) => parts.map((part) => unpack(part)[row]).filter(Boolean);
-  const joined = (names, row) => places(row).map((place) => names[place]).join(separator);
+  const joined = (names, row) =>
+    places(row)
+      .map((place) => names[place])
+      .join(separator);
   const value = (row) => unpack(parts[0])[row] ?? 0;
   const text = parts.length > 1 ? (row) => joined(things.label, row) : (row) => things.label[value(row)];
   const holding = (wanted) => {
@@ -52,7 +55,13 @@ function nameColumn({ heading, kind, parts, words }, comparison) {
     text,
     holding,
     headings: words ? [heading] : [heading, `${heading}: id`],
-    cell: words ? text : (row) => between(places(row).map((place) => linkTo(comparison, things, place)), separator),
+    cell: words
+      ? text
+      : (row) =>
+          between(
+            places(row).map((place) => linkTo(comparison, things, place)),
+            separator,
+          ),
     exported: (row) => (words ? [text(row)] : [text(row), joined(things.id, row)]),
     matcher(word) {
       const found = things.text().map((own) => own.includes(word));
@@ -69,7 +78,10 @@ function nameColumn({ heading, kind, parts, words }, comparison) {
 /** A pathway's leading genes. A gene's whole name matches every pathway that holds it, leading or not. */
 function edgeColumn({ heading, parts: [packed] }, comparison) {
   const edge = (row) => runningSum(comparison, unpack(packed)[row])?.edge ?? [];
-  const text = (row) => edge(row).map((gene) => GENES.label[gene]).join(";");
+  const text = (row) =>
+    edge(row)
+      .map((gene) => GENES.label[gene])
+      .join(";");
   return {
     headings: [heading],
     text,

@@ -1,6 +1,12 @@
 // Reads what embedded.py packed. Genes and pathways are known by their places, counted from 1; 0 is none.
 const DATA = JSON.parse(document.querySelector("#data").textContent);
-const TYPES = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float32: Float32Array, float64: Float64Array };
+const TYPES = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
 
 function once(make) {
   let made;
@@ -41,7 +47,13 @@ function catalogue(kind, label, id, ...others) {
 }
 
 const { id: geneIds, symbol: geneSymbols, ensembl, entrez } = DATA.genes;
-const GENES = catalogue("gene", geneIds.map((id, place) => geneSymbols[place] || id), geneIds, ensembl, entrez);
+const GENES = catalogue(
+  "gene",
+  geneIds.map((id, place) => geneSymbols[place] || id),
+  geneIds,
+  ensembl,
+  entrez,
+);
 const PATHWAYS = catalogue("pathway", DATA.pathways.label, DATA.pathways.id);
 
 /** The genes of a pathway that some comparison expresses, or null if the page does not carry them. */
@@ -75,7 +87,9 @@ function ranksOf(comparison) {
 /** GSEA's running sum just before and after each member of a pathway, and the members up to its extreme. */
 function runningSum(comparison, pathway) {
   const [ranked, weights, all] = [unpack(comparison.ranked), unpack(comparison.weights), ranksOf(comparison)];
-  const ranks = Uint32Array.from(membersOf(pathway) ?? [], (gene) => all[gene]).filter(Boolean).sort();
+  const ranks = Uint32Array.from(membersOf(pathway) ?? [], (gene) => all[gene])
+    .filter(Boolean)
+    .sort();
   if (!ranks.length || ranks.length === ranked.length) return null;
   const total = ranks.reduce((sum, rank) => sum + weights[rank - 1], 0);
   let [risen, peak, trough] = [0, 0, 0];

@@ -1,18 +1,21 @@
 // Fills in the page's tables and charts, and runs its search and its card.
 const find = (selector) => document.querySelector(selector);
 const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
-const comparisonOf = (element) => DATA.comparisons.find(({ name }) => name === element.closest("section").dataset.comparison);
+const comparisonOf = (element) =>
+  DATA.comparisons.find(({ name }) => name === element.closest("section").dataset.comparison);
 
 // A chart is drawn when it first comes near the screen, and again when its width changes.
 const resizing = new ResizeObserver((boxes) => {
-  for (const { target } of boxes) if (target.clientWidth && target.clientWidth !== echarts.getInstanceByDom(target)?.getWidth()) target.draw();
+  for (const { target } of boxes)
+    if (target.clientWidth && target.clientWidth !== echarts.getInstanceByDom(target)?.getWidth()) target.draw();
 });
 const nearing = new IntersectionObserver(
   (boxes) => boxes.forEach(({ target, isIntersecting }) => isIntersecting && resizing.observe(target)),
   { rootMargin: "200px" },
 );
 
-for (const place of findAll("[data-table]")) place.replaceWith(tableView(comparisonOf(place).table(place.dataset.table)));
+for (const place of findAll("[data-table]"))
+  place.replaceWith(tableView(comparisonOf(place).table(place.dataset.table)));
 
 for (const own of findAll("main figure")) {
   const [{ name }, image, caption] = [own.dataset, own.querySelector("img"), own.querySelector("figcaption")];
@@ -21,9 +24,15 @@ for (const own of findAll("main figure")) {
     continue;
   }
   const comparison = comparisonOf(own);
-  const columns = name.startsWith("data_") ? comparison.table("samples").columns.filter(({ key }) => key !== "sample") : [];
+  const columns = name.startsWith("data_")
+    ? comparison.table("samples").columns.filter(({ key }) => key !== "sample")
+    : [];
   const options = ["Group", ...columns.map((column) => column.heading)].map((text) => make("option", {}, text));
-  const colour = make("select", {}, options.filter((option, place) => !place || columns[place - 1].key !== "group"));
+  const colour = make(
+    "select",
+    {},
+    options.filter((option, place) => !place || columns[place - 1].key !== "group"),
+  );
   const by = () => columns[options.indexOf(colour.selectedOptions[0]) - 1];
   const [box, buttons] = chartView(name, () => CHARTS[name](comparison, { by: by() }));
   colour.onchange = box.draw;
@@ -33,7 +42,9 @@ for (const own of findAll("main figure")) {
   nearing.observe(box);
 }
 
-find("#methods h2").after(button("Save as text", () => save("methods.txt", `${find("#methods-text").innerText}\n`, "text/plain")));
+find("#methods h2").after(
+  button("Save as text", () => save("methods.txt", `${find("#methods-text").innerText}\n`, "text/plain")),
+);
 
 // The card follows the address, so that links, bookmarks and the browser's Back button all work.
 const card = find("#card");
@@ -101,7 +112,9 @@ function untested(things, place) {
 function showMatches(most = MOST_MATCHES) {
   matches.hidden = !search.value.trim();
   if (matches.hidden) return;
-  const kinds = [GENES, PATHWAYS, SAMPLES].map((things) => matching(things, search.value)).filter(({ places }) => places.length);
+  const kinds = [GENES, PATHWAYS, SAMPLES]
+    .map((things) => matching(things, search.value))
+    .filter(({ places }) => places.length);
   const list = ({ things, places }) => [
     make("p", { className: "kicker" }, `${thousands(places.length)} ${things.kind}${places.length > 1 ? "s" : ""}`),
     places.slice(0, most).map((place) => {
@@ -112,8 +125,11 @@ function showMatches(most = MOST_MATCHES) {
     }),
     places.length > most && button("Show more", () => showMatches(most + MORE_ROWS)),
   ];
-  const nothing = "No gene of the counts, gene set or sample has that name. A gene goes by its id, or by its symbol in de.tsv.";
-  matches.replaceChildren(make("div", {}, kinds.length ? kinds.sort((a, b) => a.best - b.best).map(list) : paragraph(nothing)));
+  const nothing =
+    "No gene of the counts, gene set or sample has that name. A gene goes by its id, or by its symbol in de.tsv.";
+  matches.replaceChildren(
+    make("div", {}, kinds.length ? kinds.sort((a, b) => a.best - b.best).map(list) : paragraph(nothing)),
+  );
 }
 
 search.oninput = search.onfocus = () => showMatches();
@@ -137,7 +153,9 @@ addEventListener("click", (event) => {
 const reading = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
-      findAll("nav a").find((link) => link.getAttribute("href") === `#${target.id}`).classList.toggle("current", isIntersecting);
+      findAll("nav a")
+        .find((link) => link.getAttribute("href") === `#${target.id}`)
+        .classList.toggle("current", isIntersecting);
       if (isIntersecting && card.hidden && target.dataset.comparison) current = comparisonOf(target);
     }
   },

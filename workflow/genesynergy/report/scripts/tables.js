@@ -86,7 +86,11 @@ function tableView(table, { title = table.title, rows: own, more = [], without =
     }
     const onclick = ({ target }) => target.closest("a") || (location.hash = href);
     const onkeydown = (event) => event.key === "Enter" && onclick(event);
-    return make("tr", { className: "opens", tabIndex: cells[0].querySelector("a") ? -1 : 0, onclick, onkeydown }, cells);
+    return make(
+      "tr",
+      { className: "opens", tabIndex: cells[0].querySelector("a") ? -1 : 0, onclick, onkeydown },
+      cells,
+    );
   }
 
   function show(most) {
