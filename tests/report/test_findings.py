@@ -147,6 +147,12 @@ def test_no_hit_is_told_with_the_question_that_had_the_evidence(results, lacking
     assert found.caveat == f"There was too little evidence to ask {pea.QUESTIONS[lacking]}."
 
 
+def test_a_pair_that_passes_both_tests_is_one_pair(results):
+    results.change("interactions.table", lambda rows: rows.query("finding == 1"))
+    assert list(results.found.pea["method"]) == ["interaction", "coupling"]
+    assert finding(pea, results).headline.striptags().startswith("1 pair of a gene and a pathway passes (FDR < 0.05). ")
+
+
 def test_hits_are_told_as_findings_and_in_their_direction(results):
     hits = {"fdr": 0.01, "p_value": [1e-9, 1e-8, 1e-7], "finding": [1, 1, 2], "direction": "negative", "own_share": 0.4}
     results.change("interactions.table", lambda rows: rows.query("method == 'coupling'").head(3).assign(**hits))

@@ -50,9 +50,9 @@ COLUMNS = [
 CAPTION = (
     "The error is the share of new samples that a set is expected to miscall, with both groups counted equally, so "
     "guessing gives 50%. Δ is how much lower the model's own estimate (BEE) is than for the set's best subset. A set "
-    "has a kind only if each of its genes is shown to add something: “additive” if each adds its own share, “synergy” "
-    "if together they add more, and “rewired” if their correlation differs between the groups. Near-copies share a "
-    "family. These are the sets that were refined, and obc_all/ has the rest."
+    "is “unproven” unless each of its genes is shown to add something. It is then “additive” if each adds its own "
+    "share, “synergy” if together they add more, and “rewired” if their correlation differs between the groups. "
+    "Near-copies share a family. These are the sets that were refined, and obc_all/ has the rest."
 )
 
 

@@ -198,7 +198,7 @@ def _finding(results: ComparisonResults, methods: dict[str, pd.DataFrame], tests
     leaders = _leaders(tests)
     best, n_hits, evidence = (
         tests.iloc[0],
-        (tests["fdr"] < FDR).sum(),
+        len(tests[tests["fdr"] < FDR].drop_duplicates(["gene", "pathway"])),
         results.interactions.evidence,
     )
     is_trusted, lacking = best["method"] in QUESTIONS, list(evidence.index[~evidence["enough"].astype(bool)])

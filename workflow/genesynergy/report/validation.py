@@ -12,7 +12,7 @@ from genesynergy.results import ComparisonResults
 from genesynergy.validation.stage import Validation
 from genesynergy.validation.verdicts import VERDICTS
 
-NOUNS = {"de": "gene", "pea": "gene–pathway pair", "obc": "set"}
+NOUNS = {"de": "gene", "pea": "gene–pathway test", "obc": "set"}
 # Chance puts a few samples outside what a classifier has seen. A quarter points to another scale or kind of sample.
 MANY_OUTSIDE = 0.25
 VERDICT_COLUMNS = [
@@ -129,7 +129,7 @@ def _tables(results: ComparisonResults, second: Validation) -> list[Table]:
     )
     return [
         _table("de", "Genes in the second cohort", "", second.de, genes, "gene"),
-        _table("pea", "Gene–pathway pairs in the second cohort", "", tests, pairs, "test"),
+        _table("pea", "Gene–pathway tests in the second cohort", "", tests, pairs, "test"),
         _table("obc", "Sets in the second cohort", unseen, second.obc, sets, "set"),
     ]
 
