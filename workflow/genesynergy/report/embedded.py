@@ -33,16 +33,13 @@ def script(data: Json) -> Markup:
 def contents(results: Results, chapters: Mapping[str, list[Section]]) -> Json:
     """Genes and pathways are known by their places, counted from 1."""
     genes = results.study.genes
+    names = {kind: _other_names(genes[kind]) for kind in ("symbol", "ensembl", "entrez")}
+    compared = (each.comparison.labels.index for each in results.values())
     pathways, held = _pathways(results)
     return {
         "simulated": results.simulated,
-        "samples": list(
-            dict.fromkeys(
-                chain(results.study.samples.index, *(each.comparison.labels.index for each in results.values()))
-            )
-        ),
-        "genes": {"id": ["", *genes.index]}
-        | {kind: _other_names(genes[kind]) for kind in ("symbol", "ensembl", "entrez")},
+        "samples": list(dict.fromkeys(chain(results.study.samples.index, *compared))),
+        "genes": {"id": ["", *genes.index]} | names,
         "pathways": {"id": ["", *pathways.index], "label": ["", *pathways]} | held,
         "comparisons": [
             _comparison(results, results[name], sections, pathways.index) for name, sections in chapters.items()
@@ -115,9 +112,8 @@ def _set_genes(results: ComparisonResults) -> list[str]:
 
 def _wanted_genes(results: ComparisonResults) -> pd.Index:
     """The expressed genes, with those of the sets and the hits first, and then by the evidence that they differ."""
-    return pd.Index(
-        [*_set_genes(results), *results.pea["gene"][results.pea["fdr"] < FDR], *results.de["gene"]]
-    ).unique()
+    hits = results.pea["gene"][results.pea["fdr"] < FDR]
+    return pd.Index([*_set_genes(results), *hits, *results.de["gene"]]).unique()
 
 
 def _cohort(

@@ -195,13 +195,8 @@ def _cure(results: ComparisonResults) -> str:
 
 def _finding(results: ComparisonResults, methods: dict[str, pd.DataFrame], tests: pd.DataFrame) -> Finding:
     """`tests` are those that speak for the section."""
-    leaders = _leaders(tests)
-    best, n_hits, evidence = (
-        tests.iloc[0],
-        len(tests[tests["fdr"] < FDR].drop_duplicates(["gene", "pathway"])),
-        results.interactions.evidence,
-    )
-    is_trusted, lacking = best["method"] in QUESTIONS, list(evidence.index[~evidence["enough"].astype(bool)])
+    best, leaders, evidence = tests.iloc[0], _leaders(tests), results.interactions.evidence
+    is_trusted = best["method"] in QUESTIONS
     trust = [
         *(_evidence(methods, str(method), row) for method, row in evidence.iterrows()),
         _own_share(tests),
@@ -213,28 +208,11 @@ def _finding(results: ComparisonResults, methods: dict[str, pd.DataFrame], tests
         ),
     ]
     if leaders.empty:
-        answered = [QUESTIONS[name] for name in QUESTIONS if name in methods and name not in lacking]
-        number = link(results, f"None of {count(len(tests), 'test')}", "pea")
-        headline = say(
-            "{} passes FDR &lt; {}{}.", number, FDR, f". They asked {', and '.join(answered)}" * bool(answered)
-        )
-        caveat = f"There was too little evidence to ask {', or '.join(map(QUESTIONS.__getitem__, lacking))}." * bool(
-            lacking
-        )
-        nearest = (
-            f"The nearest is {best['symbol']} with “{shorten(best['label'], 80)}” (FDR {probability(best['fdr'])})."
-        )
-        weak = "Interactions take many more samples to show than differences in single genes do."
-        if len(tests) >= MANY_TESTS and (share := (tests["p_value"] < 0.05).mean()) < 0.02:
-            weak = (
-                f"Only {share:.1%} of the tests have p < 0.05, where chance gives 5%. So they have little power on "
-                "these data, and finding nothing says little."
-            )
-        return Finding("nothing", headline, sentences(nearest, weak, *trust), _advice(results, tests), 0, caveat)
+        return _no_finding(results, tests, sentences(*trust))
 
-    number = link(
-        results, count(n_hits, "pair of a gene and a pathway passes", "pairs of a gene and a pathway pass"), "pea"
-    )
+    n_hits = len(tests[tests["fdr"] < FDR].drop_duplicates(["gene", "pathway"]))
+    pairs = count(n_hits, "pair of a gene and a pathway passes", "pairs of a gene and a pathway pass")
+    number = link(results, pairs, "pea")
     grouped = f", as {count(len(leaders), 'finding')}" if len(leaders) < n_hits else ""
     return Finding(
         "found" if is_trusted and not unadjusted(results, "pea") else "caution",
@@ -246,6 +224,23 @@ def _finding(results: ComparisonResults, methods: dict[str, pd.DataFrame], tests
         len(leaders),
         sentences("" if is_trusted else "This test also passes pairs that do not interact.", neglect(results, "pea")),
     )
+
+
+def _no_finding(results: ComparisonResults, tests: pd.DataFrame, trust: str) -> Finding:
+    best, enough = tests.iloc[0], results.interactions.evidence["enough"]
+    answered = ", and ".join(QUESTIONS[name] for name in enough.index if enough[name])
+    lacking = ", or ".join(QUESTIONS[name] for name in enough.index if not enough[name])
+    number = link(results, f"None of {count(len(tests), 'test')}", "pea")
+    headline = say("{} passes FDR &lt; {}.{}", number, FDR, answered and f" They asked {answered}.")
+    nearest = f"The nearest is {best['symbol']} with “{shorten(best['label'], 80)}” (FDR {probability(best['fdr'])})."
+    weak = "Interactions take many more samples to show than differences in single genes do."
+    if len(tests) >= MANY_TESTS and (share := (tests["p_value"] < 0.05).mean()) < 0.02:
+        weak = (
+            f"Only {share:.1%} of the tests have p < 0.05, where chance gives 5%. So they have little power on these "
+            "data, and finding nothing says little."
+        )
+    caveat = lacking and f"There was too little evidence to ask {lacking}."
+    return Finding("nothing", headline, sentences(nearest, weak, trust), _advice(results, tests), 0, caveat)
 
 
 def _in_words(results: ComparisonResults, hit: pd.Series, is_one_of_many: bool) -> Markup:
