@@ -15,6 +15,9 @@ from genesynergy.pea import curved_null, interaction, kernels, lrt, sequential
 from genesynergy.pea.table import blank_untested
 from genesynergy.simulate.pea_outcomes import Cohort
 
+# The squares and products of the three leading components, but for the first one's square.
+PRODUCTS = [(0, 1), (0, 2), (1, 1), (1, 2), (2, 2)]
+
 
 def platelet_cohort(pathway):
     """Real expression: the pathway's members, the DE genes outside it, age and gender."""
@@ -61,11 +64,14 @@ def oracle(draw, cohort, outcomes, term):
     return chdtrc(1, statistics)
 
 
-def skat(draw, cohort, outcomes, curved=True, adjust=False):
-    """SKAT's p-values for gene × member products, and its core-seconds. The null is the oracle's, or linear."""
+def skat(draw, cohort, outcomes, null="oracle's", adjust=False):
+    """SKAT's p-values for gene × member products, and its core-seconds. `null` is linear, oracle's or guarded."""
     if not shutil.which("Rscript"):
         raise SystemExit("This benchmark needs Rscript on PATH, with SKAT: conda-forge's r-skat has both.")
-    nulls = [curved_terms(draw, cohort, repeat)[:, 1 : None if curved else -3] for repeat in range(outcomes.shape[1])]
+    leading = kernels.features(draw.members, "linear", 3)
+    products = np.column_stack([leading[:, first] * leading[:, second] for first, second in PRODUCTS])
+    nulls = [np.hstack([curved_terms(draw, cohort, repeat), products]) for repeat in range(outcomes.shape[1])]
+    nulls = [terms[:, 1 : {"linear": -8, "oracle's": -5, "guarded": None}[null]] for terms in nulls]
     arrays = {"outcomes": outcomes, "genes": draw.gene, "members": draw.members, "nulls": np.hstack(nulls)}
     with TemporaryDirectory() as scratch:
         for name, array in arrays.items():

@@ -1,4 +1,4 @@
-"""PEA: false positives.
+"""PEA: false positives of `interaction`, with outcomes drawn from a logistic model.
 
 Outcomes are simulated from a logit with no gene × pathway term, each with its own gene. The base logit is
 0.5 age + gene + 0.7 pathway score, and each null adds 0.6 of one standardised term or changes the base; see `NULLS` in
@@ -6,7 +6,8 @@ Outcomes are simulated from a logit with no gene × pathway term, each with its 
 hsa04611, GO:0022626 and hsa04666 in turn). Simulated expression is 100 samples and 30 members, drawn anew for each
 thousand outcomes. Settings are the defaults. Rates are among the tests that have a p-value.
 
-With 12,000 outcomes, the standard errors of an exact test's rates are 0.002 at α = 0.05 and 0.0003 at α = 0.001.
+With 9,000 outcomes, the standard errors of an exact test's rates are 0.002 at α = 0.05 and 0.0003 at α = 0.001.
+[pea_nulls](pea_nulls.md) has both default tests under nulls of other kinds.
 """
 
 from itertools import cycle, islice
@@ -20,7 +21,7 @@ from genesynergy import pea
 from genesynergy.pea import kernels, lrt
 from genesynergy.simulate.pea_outcomes import NULLS, Draw, null_data, simulated_cohort
 
-ROUNDS, PER_ROUND = 12, 1000
+ROUNDS, PER_ROUND = 9, 1000
 PATHWAYS = ["hsa04611", "GO:0022626", "hsa04666"]
 
 

@@ -1,4 +1,4 @@
-"""PEA on paired samples: level and power.
+"""PEA: `interaction` on paired samples: level and power.
 
 Each repeat has its own gene and its own outcome, in which one sample of each pair is the case, by the difference of
 0.7 × pathway score + 0.3 × gene + effect × their product. With an effect of 0 the shares are levels. Expression is

@@ -1,4 +1,4 @@
-"""PEA: the smallest classes.
+"""PEA: `interaction` in the smallest classes.
 
 Samples are picked at random from GSE68086, with hsa04611 and random DE genes. Outcomes have exactly the class sizes
 given, and otherwise follow the nulls of [pea_level](pea_level.md): half have main effects only, and half curvature in

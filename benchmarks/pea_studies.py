@@ -166,9 +166,6 @@ class Maker:
         genes = self.noise + 0.8 * factor * self.shift + 0.5 * self.shift
         return replace(self.study(genes, background=background if told else None), pathway=pathway)
 
-    def hidden_factor_untold(self):
-        return self.hidden_factor(told=False)
-
     def strata(self, size):
         """Half of each stratum are cases. Its samples share half of the noise of the genes, and move the pathway."""
         strata = np.arange(len(self.y)) // size
