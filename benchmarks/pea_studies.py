@@ -36,7 +36,7 @@ def source(name):
     counts = pd.read_table(folder() / "cohorts" / name / "counts.tsv.gz", index_col=0).T
     sheet = pd.read_table(folder() / "cohorts" / name / "samples.tsv", index_col=0).loc[counts.index]
     counts, log_cpm, _ = normalise(counts, sheet["class"], defaults("filter"))
-    lines = next((folder() / "gene_sets").glob("*allmark*")).read_text().splitlines()
+    lines = (folder() / "gene_sets/h.all.v7.0.symbols.gmt").read_text().splitlines()
     members = next(line.split("\t")[2:] for line in lines if line.startswith(SETS[name] + "\t"))
     age = sheet["age"].to_numpy(float) if "age" in sheet else np.random.default_rng(0).normal(size=len(sheet))
     return Source(counts, log_cpm, list(log_cpm.columns.intersection(members)), age)

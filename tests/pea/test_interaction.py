@@ -74,7 +74,8 @@ def test_scores_and_resamples_equal_plain_algebra(study):
     leverage, rest = weights * np.diag(null @ solver), np.eye(200) - weights[:, None] * null @ solver
     residual = rest @ (study.y - probability + leverage * (0.5 - probability))
     residual += weights * ((fit.coefficients / fit.variances)[0] @ solver)
-    dispersion = max(residual @ residual / (weights @ (1 - leverage)), 1)
+    stress = 1 + design.directions[0] ** 2
+    dispersion = max(residual**2 @ stress / (weights * (1 - leverage) @ stress), 1)
     scores = residual @ products / np.sqrt(dispersion)
     variances = weights @ terms**2
     variances[1:9] = variances[1:9].sum()

@@ -69,7 +69,7 @@ def terms(y: Matrix, own: OwnScore, covariates: Matrix, factors: Matrix, groups:
     fixed = _orthonormal(np.column_stack([given, rows(score, is_free * own.score)]))
     # Many covariates, such as the levels of a batch, share the prior variance that two would have.
     shared = [part / np.sqrt(max(part.shape[1] / 2, 1)) for part in (standardise(winsorise(covariates)), factors)]
-    curves = [BEND_SD * kernels.bends(each, KNOTS) for each in [own.score, own.ordinary][: 1 + bool(factors.size)]]
+    curves = [_curves(each, y) for each in [own.score, own.ordinary][: 1 + bool(factors.size)]]
     loose = rows(*curves, PRODUCT_SD * score * np.hstack(shared), PRODUCT_SD * case * shared[0])
     left, sizes, _ = np.linalg.svd(_rest(loose, fixed), full_matrices=False)
     null = np.column_stack([fixed, left * sizes / np.sqrt(sizes**2 + 1)])
@@ -100,6 +100,12 @@ def terms(y: Matrix, own: OwnScore, covariates: Matrix, factors: Matrix, groups:
     # Two equal classes of this many samples in all would estimate the difference as well, with no other terms.
     effective = 4 / (contrast @ contrast) / np.mean(centred[:, 0] ** 2)
     return Terms(y, groups, weights, basis, noise, kinds, contrasts, lines, parts @ noise, scatter, effective)
+
+
+def _curves(score: Matrix, y: Matrix) -> Matrix:
+    """The spline. The further apart the classes lie on the score, the more of a shrunk curve would pass for coupling."""
+    squared_gap = (score.var() / (by_class(score, y).var() + TINY) - 1) / y.var()
+    return BEND_SD * np.clip(squared_gap, 1, 2.5) * kernels.bends(score, KNOTS)
 
 
 def _robust_z(score: Matrix, y: Matrix) -> Matrix:

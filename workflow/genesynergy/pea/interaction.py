@@ -165,7 +165,9 @@ def score(y: NDArray, genes: NDArray, fit: Fit, design: Terms, with_terms: bool)
     firth = leverage * (0.5 - fit.probability)
     residual += firth - variance * ((fit.terms @ firth[:, :, None]).mT @ solved)[:, 0]
     # A fit with many terms is too sure of itself: its residuals are larger than its variances and leverages imply.
-    dispersion = np.vecdot(residual, residual) / np.vecdot(variance, 1 - leverage)
+    # Other genes' interactions add to them at the score's extremes, which is where this gene's evidence lies too.
+    stress = 1 + (directions[0][0] ** 2 + directions[1][0] ** 2) / 2
+    dispersion = np.vecdot(residual**2, stress) / np.vecdot(variance * (1 - leverage), stress)
     residual /= np.sqrt(dispersion.clip(1))[:, None]
     weighted = np.hstack([fit.terms * root[:, None], (residual / root)[:, None]])
 
