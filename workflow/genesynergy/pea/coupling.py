@@ -103,7 +103,7 @@ def terms(y: Matrix, own: OwnScore, covariates: Matrix, factors: Matrix, groups:
 
 
 def _curves(score: Matrix, y: Matrix) -> Matrix:
-    """The spline. The further apart the classes lie on the score, the more of a shrunk curve would pass for coupling."""
+    """The spline. The further apart the classes' scores lie, the more of a shrunk curve would pass for coupling."""
     squared_gap = (score.var() / (by_class(score, y).var() + TINY) - 1) / y.var()
     return BEND_SD * np.clip(squared_gap, 1, 2.5) * kernels.bends(score, KNOTS)
 
@@ -145,8 +145,10 @@ def test(genes: Matrix, design: Terms, members: pd.Index, depths: Matrix | None)
 
 
 def _on_true_scale(genes: Matrix, y: Matrix, depths: Matrix | None) -> tuple[Matrix, Matrix, NDArray]:
-    """Each class's deviations from its mean over their mean `response`, the squared relative errors of those two means,
-    and whether a class has too few values that move."""
+    """Each class's deviations from its mean, over their mean `response`.
+
+    Also the squared relative errors of those two means, and whether a class has too few values that move.
+    """
     moving, values, sparse = response(genes, depths), np.empty_like(genes), np.zeros(len(genes), bool)
     low, high = genes.min(axis=1), genes.max(axis=1)
     two_valued = ((genes == low[:, None]) | (genes == high[:, None])).all(axis=1)
