@@ -61,13 +61,15 @@ def test_the_level_holds(null):
     assert np.mean(np.array(p_values) <= 0.001) < 0.002
 
 
-def test_a_gene_with_few_reads_in_one_class_has_its_true_slope_in_both():
+def test_a_gene_with_few_reads_in_one_class_is_no_hit_though_its_plain_slopes_differ():
     random, y, pathway, score, noise = made(300, 300, 200)
     depths = random.uniform(0.5e6, 2e6, 600)
     rate = 2 ** (0.6 * score + 0.3 * noise + 5 * y[:, None] - 1)
     genes = np.log2(1 + 1e6 * random.poisson(rate * depths[:, None] / 1e6) / depths[:, None])
     tests = pea.scan(y, genes, pathway, method="coupling", depths=depths)
-    assert list(tests[["slope_control", "slope_case"]].mean()) == pytest.approx([0.6, 0.6], abs=0.04)
+    plain = [np.polyfit(score[y == label, 0], genes[y == label], 1)[0].mean() for label in (0, 1)]
+    assert list(tests[["slope_control", "slope_case"]].mean()) == pytest.approx(plain, abs=0.01)
+    assert plain[1] > 2 * plain[0]
     assert np.mean(tests["p_value"] < 0.05) < 0.1
 
 

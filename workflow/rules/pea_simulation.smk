@@ -10,7 +10,7 @@ use rule step as pea_simulation_shard with:
         f"{LOGS}/pea_simulation_shard/{SHARD}.log",
     resources:
         mem_mb=growing(2500),
-        runtime=growing(15 + 480 / MOST_SHARDS),
+        runtime=growing(15 + 60 / MOST_SHARDS),
         gpu=GPUS,
     params:
         step=STEPS.declare("pea_simulation_shard", "seed", "pea.simulation"),

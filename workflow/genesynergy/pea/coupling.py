@@ -144,28 +144,29 @@ def test(genes: Matrix, design: Terms, members: pd.Index, depths: Matrix | None)
     return table.of_chunks(chunks, members)
 
 
-def _on_true_scale(genes: Matrix, y: Matrix, depths: Matrix | None) -> tuple[Matrix, Matrix, NDArray]:
+def _on_true_scale(genes: Matrix, y: Matrix, depths: Matrix | None) -> tuple[Matrix, Matrix, Matrix, NDArray]:
     """Each class's deviations from its mean, over their mean `response`.
 
-    Also the squared relative errors of those two means, and whether a class has too few values that move.
+    Also those two means, their squared relative errors, and whether a class has too few values that move.
     """
     moving, values, sparse = response(genes, depths), np.empty_like(genes), np.zeros(len(genes), bool)
     low, high = genes.min(axis=1), genes.max(axis=1)
     two_valued = ((genes == low[:, None]) | (genes == high[:, None])).all(axis=1)
-    doubts = np.empty((len(genes), 2))
+    shares, doubts = np.empty((2, len(genes), 2))
     for label, own in enumerate(np.flatnonzero(y == label) for label in (0, 1)):
         part, moves = genes.take(own, axis=1), moving.take(own, axis=1)
         part -= part.mean(axis=1, keepdims=True)
         # A yes-or-no column has a ceiling too, and its slopes are then those of its log odds.
         share = np.where(two_valued, np.vecdot(part, part) / len(own) / (high - low), moves.mean(axis=1))
         sparse |= (np.count_nonzero(moves, axis=1) < FEWEST_RESPONDING) | (np.ptp(part, axis=1) == 0)
-        values[:, own] = part / share.clip(TINY)[:, None]
-        doubts[:, label] = ~two_valued * moves.var(axis=1) / share.clip(TINY) ** 2 / len(own)
-    return values, doubts, sparse
+        shares[:, label] = share = share.clip(TINY)
+        values[:, own] = part / share[:, None]
+        doubts[:, label] = ~two_valued * moves.var(axis=1) / share**2 / len(own)
+    return values, shares, doubts, sparse
 
 
 def _test_chunk(genes: Matrix, design: Terms, depths: Matrix | None) -> table.Columns:
-    values, doubts, sparse = _on_true_scale(genes, design.y, depths)
+    values, shares, doubts, sparse = _on_true_scale(genes, design.y, depths)
     values = strata.within(values, design.strata, design.y) * design.weights
 
     def fit(values: Matrix) -> tuple[Matrix, Matrix]:
@@ -192,8 +193,9 @@ def _test_chunk(genes: Matrix, design: Terms, depths: Matrix | None) -> table.Co
         "z_score": -ndtri(below) * np.sign(t[:, 0]),
         "direction": table.direction(t[:, 0]),
         "effective_samples": np.full(len(genes), design.effective_samples),
-        "slope_control": slopes[:, 0],
-        "slope_case": slopes[:, 1],
+        # On the scale of the values as given, so that they match a plot.
+        "slope_control": slopes[:, 0] * shares[:, 0],
+        "slope_case": slopes[:, 1] * shares[:, 1],
     } | table.strongest(t[:, 1:])
 
 
