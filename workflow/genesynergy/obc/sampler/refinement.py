@@ -133,13 +133,13 @@ def _mixed(parts: list[Density]) -> Density:
 
 def _estimates(rates: NDArray, model: Model) -> list[NDArray]:
     """BEE, its standard error, BEEMSE and Δ, from error rates as halves × runs × classes × draws × subsets × sets."""
-    control, case = rates[:, :, 0], rates[:, :, 1]
-    errors = model.c * control + (1 - model.c) * case
-    by_run = errors.mean(axis=(0, 2))
+    by_class = rates.mean(axis=3).mean(axis=0)
+    by_run = model.c * by_class[:, 0] + (1 - model.c) * by_class[:, 1]
     bee, *subsets = by_run.mean(axis=0)
     standard_error = by_run[:, 0].std(axis=0, ddof=1) / len(by_run) ** 0.5
     # The halves share the draws but not the new samples, so their covariance is free of the inner Monte Carlo variance.
-    centred, gap = errors[..., 0, :] - bee, (control - case)[..., 0, :]
+    control, case = rates[:, :, 0, :, 0], rates[:, :, 1, :, 0]
+    centred, gap = model.c * control + (1 - model.c) * case - bee, control - case
     variance = (centred[0] * centred[1] + model.c_variance * gap[0] * gap[1]).mean(axis=(0, 1))
     # With no gene at all, the best rule names the likelier class.
     simpler = np.min(subsets, axis=0) if subsets else min(model.c, 1 - model.c)
