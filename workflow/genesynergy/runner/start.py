@@ -54,7 +54,7 @@ class Start:
                 if not all(map(is_current, wanted)):
                     self.workflow.dag.forcefiles.add(self.token)
                     if self._runs_jobs and not self.workflow.deployment_settings.deployment_method:
-                        self.workers.start(self.workflow.cores if self.workflow.local_exec else 1)
+                        self.workers.start(self.workflow.resource_settings.cores or 1)
                     return self.token
             return ancient(self.token)
 
