@@ -6,8 +6,9 @@ mean of the two classes' rates. Each task has 8, 5 and 3 runs at the three sizes
 samples of a class is left out.
 
 **The constants of the method were tuned on GSE68086.** Its tasks here are tumour v healthy, lung v brain and pancreas,
-and breast v colon and pancreas. The other cohorts played no part in that: NASH v NAFL in both liver cohorts, fibrosis
-in `liver_govaere`, left v right colon, `kidney_paired` and yeast. The last two are easy, with errors near 0.
+and breast v colon and pancreas. The others are NASH v NAFL in both liver cohorts, fibrosis in `liver_govaere`, left v
+right colon, `kidney_paired` and yeast. The last two are easy, with errors near 0. They set no constant, but other
+splits of them prompted a more cautious prior in the folds' regression.
 
 **Best** is the first pair and the first triple of `obc.tsv`, and **gain most** those with a `delta_rank` of 1. The
 held-out error is itself measured on as few as 24 samples, with a standard error of up to 0.1. That adds to every RMSE,
@@ -51,7 +52,7 @@ def per_class(cohort, trained):
 def one_run(name, trained, seed):
     """The sets that the report would headline, those that pass the test of synergy, and the peers' errors."""
     cohort = common.task(*TASKS[name])
-    small, test = common.split(cohort, np.random.default_rng([seed, 14]), per_class(cohort, trained))
+    small, test = common.split(cohort, np.random.default_rng([seed, 17]), per_class(cohort, trained))
     results = common.search(small, shuffles=0)
     table = common.held_out(results, test)
     # The variance of a balanced error that is measured on the test samples.

@@ -94,7 +94,6 @@ def spiked_run(count, name, sizes, seed):
     table = common.search(cohort, shuffles=0).obc
     passed, has_one = table["delta_fdr"] < 0.05, table.filter(regex="^gene_").isin(genes).any(axis=1)
     return {
-        "runs whose first set has a spiked gene": int(has_one[0]),
         "runs with delta_fdr < 0.05": int(passed.any()),
         "sets that pass": passed.sum(),
         "of which with no spiked gene": (passed & ~has_one).sum(),

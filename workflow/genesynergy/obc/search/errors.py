@@ -14,8 +14,9 @@ from genesynergy.obc.search.folds import SCORES, Fold
 
 COLUMNS = ["error", "error_low", "error_high"]
 COVERAGE = 0.9
-# The normal prior of the coefficients of `_terms`. At its mean, the error is about Φ(−merit).
-PRIOR_MEAN, PRIOR_PRECISION = np.array([0, 1.7, 0, 0, 0]), np.array([0.3, 0.3, 1, 0.03, 3])
+# The normal prior of the coefficients of `_terms`. At its mean, the error is about Φ(−merit / 2), since the best
+# merit owes much to luck. Looser later terms would let their noise choose the first set, and flatter it.
+PRIOR_MEAN, PRIOR_PRECISION = np.array([0, 0.85, 0, 0, 0]), np.array([0.3, 0.5, 10, 0.1, 10])
 # Folds share their samples, and sets with the same scores differ. So n samples count as n / (1 + √(n / this)).
 DOUBLING = 100
 
