@@ -36,9 +36,9 @@ class Terms(NamedTuple):
 
     The fit of values v is v `basis` `basis`ᵀ, and `noise` is the share of each row's variance that it leaves. `kinds`
     marks the rows that hold a control, a case, or a contrast. `contrasts` are class × score and then class × each
-    member, less their fits by the other terms; the first gives the difference in slope.
-    `lines` give the classes' slopes. If the kinds of rows have variances s,
-    the first contrast's estimated variance has mean `mean` s and variance 2 sᵀ `scatter` s.
+    member, less their fits by the other terms; the first gives the difference in slope. `lines` give the classes'
+    slopes. If the kinds of rows have variances s, that difference's estimated variance has mean `mean` s, and variance
+    2 sᵀ `scatter` s.
     """
 
     y: Matrix
@@ -89,10 +89,8 @@ def terms(y: Matrix, own: OwnScore, covariates: Matrix, factors: Matrix, groups:
     if noise.sum() < LEAST_FREEDOM:
         return None
 
-    kinds: Matrix = (np.append(y[is_free], np.full(len(noise) - is_free.sum(), 2)) == np.arange(3)[:, None]).astype(
-        np.float64
-    )
-    kinds = kinds[kinds.any(axis=1)]
+    kind = np.append(y[is_free], np.full(len(noise) - is_free.sum(), 2))
+    kinds: Matrix = (kind == np.unique(kind)[:, None]).astype(np.float64)
     parts = kinds * contrast**2 / noise
     grams = np.array([(root.T * part @ root).ravel() for part in parts])
     scatter = grams @ grams.T + np.diag(parts**2 @ (2 * noise - 1))

@@ -107,11 +107,8 @@ def _test_chunk(
         statistic[near] = evidence.statistic(fine.scores[:, None, :core], fine.traces)[:, 0]
         observed = np.where(status[near] == "ok", statistic[near], np.nan)
         p_value[near], drawn[near] = _p_values(fine, observed, members, resampling)
-        found.scores[near], found.probability[near], found.coefficients[near] = (
-            fine.scores,
-            fine.probability,
-            fine.coefficients,
-        )
+        for name in "scores", "probability", "coefficients":
+            getattr(found, name)[near] = getattr(fine, name)
     return {
         "statistic": statistic,
         "p_value": p_value,

@@ -33,7 +33,7 @@ COLUMNS = ["pathway", "name", "gene", "symbol", "method", "statistic", "p_value"
 COLUMNS += ["direction", "drivers"]
 COLUMNS += [name for name in TESTED if name not in COLUMNS] + ["finding"]
 
-# The two default tests, and the effective samples below which each misses even most strong effects (pea_small).
+# The two default tests, and the effective samples below which each misses about half of even strong effects.
 FEW_EFFECTIVE = {"interaction": 50, "coupling": 25}
 SHORT_OF_EVIDENCE = {
     "interaction": "Given the main effects, few samples' class is in doubt: they are worth about {:.0f} evenly "
