@@ -1,5 +1,7 @@
 """A second cohort through `snakemake`."""
 
+from hashlib import sha256
+
 import yaml
 
 from genesynergy import analyse
@@ -31,6 +33,7 @@ def test_a_second_cohort_changes_no_finding_and_reruns_only_what_reads_it(small,
     assert len(small.table("validation/de.tsv")) == small.table("de.tsv")["is_de"].sum() > 0
 
     sheet = small.folder / "other/samples.tsv"
+    assert sha256(sheet.read_bytes()).hexdigest() in (small.results / "report.html").read_text()
     sheet.write_text(sheet.read_text().replace("disease", "ill"))
     assert small.due() == own
     (small.results / COMPARISON / "de.tsv").unlink()

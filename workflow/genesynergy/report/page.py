@@ -61,7 +61,9 @@ def _sections(results: ComparisonResults) -> list[Section]:
 def _checksums(results: Results) -> dict[str, str]:
     first = next(iter(results.values()))
     lists = first.interactions.checksums | (first.classifiers.listed.checksums if first.classifiers.listed else {})
-    return results.study.checksums | results.gene_sets.checksums | lists
+    cohorts = (each.validation.cohort.checksums for each in results.values() if each.validation)
+    second = {path: checksum for own in cohorts for path, checksum in own.items()}
+    return results.study.checksums | second | results.gene_sets.checksums | lists
 
 
 def _paths(config: Settings) -> list[str]:

@@ -35,6 +35,7 @@ class Cohort:
     matches: pd.DataFrame
     declared: Settings
     has_own_covariates: bool
+    checksums: dict[str, str]
     notes: list[str]
     doubts: list[str]
 
@@ -105,7 +106,7 @@ def _lined_up(discovery: Comparison, study: Study, second: Comparison, settings:
     note = f"{len(tested):,} of the discovery's {len(expressed):,} expressed genes can be tested.{''.join(missed)}"
     notes = [*study.notes, *design.notes, note]
     own = settings["comparison"]["declared"], settings["has_own_covariates"]
-    cohort = Cohort(second, _renamed(counts, matches), matches, *own, notes, [])
+    cohort = Cohort(second, _renamed(counts, matches), matches, *own, study.checksums, notes, [])
     # The classifiers would refuse a sample that has no depth, but only after the long jobs.
     upper_quartiles(cohort.counts, discovery.counts[cohort.counts.columns].to_numpy())
     return replace(cohort, doubts=list(_shared(discovery, cohort, settings)))
