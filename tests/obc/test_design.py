@@ -132,3 +132,5 @@ def test_only_the_deeper_class_loses_reads():
     sizes, labels = np.array([1.0, 2, 4, 40, 10, 20]), np.repeat([0, 1], 3)
     np.testing.assert_allclose(sizes * shares_to_keep(sizes, labels), [1, 2, 4, 4, 1, 2])
     assert shares_to_keep(np.array([1.0, 2, 4, 1.5, 2, 5]), labels).min() == 1
+    assert shares_to_keep(100 + 3.0 * labels, labels).min() == 1
+    assert shares_to_keep(100 + 25.0 * labels, labels).min() == pytest.approx(0.8)

@@ -11,8 +11,8 @@ from scipy.special import stdtr
 from genesynergy.errors import InputError
 from genesynergy.obc.model.checks import place, row_blocks
 
-# Classes differ in depth if a t-test says so at this level, or if one is this many times as deep.
-LEVEL, RATIO = 0.01, 2.0
+# Between these ratios of depth, a t-test at this level says whether the classes differ. Below them it does not matter.
+LEAST_RATIO, SURE_RATIO, LEVEL = 1.1, 2.0, 0.01
 
 
 def upper_quartiles(counts: ArrayLike, reference: ArrayLike | None = None) -> NDArray[np.float64]:
@@ -39,7 +39,8 @@ def shares_to_keep(sizes: NDArray, labels: NDArray) -> NDArray[np.float64]:
     classes = [logs[labels == y] for y in (0, 1)]
     gap, df = abs(classes[1].mean() - classes[0].mean()), len(logs) - 2
     variance = sum(len(own) * own.var() for own in classes) / df * sum(1 / len(own) for own in classes)
-    if gap < np.log(RATIO) and 2 * stdtr(df, -gap / np.sqrt(variance + 1e-12)) > LEVEL:
+    significant = 2 * stdtr(df, -gap / np.sqrt(variance + 1e-12)) <= LEVEL
+    if gap < np.log(LEAST_RATIO if significant else SURE_RATIO):
         return shares
     for y, own in enumerate(classes):
         places = (own.argsort().argsort() + 0.5) / len(own)
