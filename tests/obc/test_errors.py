@@ -98,6 +98,7 @@ def test_ties_break_on_evidence_and_not_on_names(simulate):
         ) * fold**study.labels
     table = searched(compared(study)).table
     assert (table["bee"] < 1e-4).sum() > 10
+    assert table["error_low"][0] == 0
     assert "g299" in table.loc[0, ["gene_1", "gene_2"]].tolist()
 
 

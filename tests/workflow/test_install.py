@@ -23,4 +23,4 @@ def test_the_wheel_holds_the_whole_workflow(example, compiled, tmp_path):
         script.touch()
     with (scripts / "obc.py").open("a") as edited:
         edited.write("EDITED = True\n")
-    assert study.due() == {"obc", "report"}
+    assert study.due() == {"obc", "report", "report_figures"}

@@ -90,4 +90,5 @@ def _with_intervals(model: Model, weights: NDArray, rates: NDArray) -> pd.DataFr
     rates, n = np.minimum(rates, min(model.c, 1 - model.c)), 1 / (weights @ weights)
     n /= 1 + np.sqrt(n / DOUBLING)
     low, high = (betaincinv(n * rates + 0.5, n * (1 - rates) + 0.5, (1 + side * COVERAGE) / 2) for side in (-1, 1))
-    return pd.DataFrame(dict(zip(COLUMNS, (rates, np.minimum(low, rates), high), strict=True)))
+    # With less than half a miscall to expect, a perfect classifier cannot be ruled out.
+    return pd.DataFrame(dict(zip(COLUMNS, (rates, low * (n * rates >= 0.5), high), strict=True)))
