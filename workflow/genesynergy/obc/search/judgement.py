@@ -27,10 +27,8 @@ def judge_sets(plan: ObcPlan, refined: pd.DataFrame, folds: list[Fold]) -> tuple
         calls[rows] = expit(classify(model, own, model.training.samples()).log_odds.T)
         keys[rows] = families.key_genes(first_pass, own)
         tests.update(synergy.test_sets(model, own, plan.n_genes).set_axis(rows))
-    fdr, missed = (
-        synergy.false_discovery_rates(tests["delta_p_value"], sets["size"], plan.n_genes),
-        (calls > 0.5) != labels,
-    )
+    fdr = synergy.false_discovery_rates(tests["delta_p_value"], sets["size"], plan.n_genes)
+    missed = (calls > 0.5) != labels
     sets = sets.assign(
         delta_p_value=tests["delta_p_value"],
         delta_fdr=fdr,
