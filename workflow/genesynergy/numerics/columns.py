@@ -24,6 +24,11 @@ def standardise(values: Matrix, ddof: int = 0) -> Matrix:
     return (values - values.mean(axis=0)) / np.where(varies(values), values.std(axis=0, ddof=ddof), np.inf)
 
 
+def by_class(values: Matrix, y: NDArray) -> Matrix:
+    """Each sample's values less the mean of its class."""
+    return values - np.array([values[y == label].mean(axis=0) for label in (0, 1)])[y.astype(int)]
+
+
 def unit_length(values: NDArray) -> NDArray:
     """Each column at length 1, or at 0 if it holds only rounding error."""
     squares = np.einsum("i...,i...->...", values, values)

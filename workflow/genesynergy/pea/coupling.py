@@ -14,9 +14,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr
 
-from genesynergy.numerics.columns import Matrix, standardise, winsorise
+from genesynergy.numerics.columns import Matrix, by_class, standardise, winsorise
 from genesynergy.pea import kernels, strata, table
-from genesynergy.pea.factors import OwnScore, by_class
+from genesynergy.pea.factors import OwnScore
 from genesynergy.quality.components import MAD_TO_SD, TINY
 
 KNOTS = 9

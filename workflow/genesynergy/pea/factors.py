@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genesynergy.numerics.columns import Matrix, standardise, winsorise
+from genesynergy.numerics.columns import Matrix, by_class, standardise, winsorise
 from genesynergy.pea import kernels
 from genesynergy.quality.components import TINY, leading
 
@@ -78,8 +78,3 @@ def own_score(pathway: Matrix, factors: Matrix, y: Matrix, rescale: bool = True)
         score = standardise(kernels.features(members, "linear", 1))[:, 0]
     weights = score @ members
     return OwnScore(members, score, weights / (np.linalg.norm(weights) or 1), ordinary, share)
-
-
-def by_class(values: Matrix, y: Matrix) -> Matrix:
-    """Each sample's values less the mean of its class."""
-    return values - np.array([values[y == label].mean(axis=0) for label in (0, 1)])[y.astype(int)]

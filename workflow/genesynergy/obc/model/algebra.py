@@ -97,6 +97,12 @@ def transposed_times(lower: Triangle, vector: Vector) -> Vector:
     return [dot(column(lower, j), vector[j:]) for j in range(len(lower))]
 
 
+def solve(matrix: Triangle, vector: Vector) -> Vector:
+    """A⁻¹ v, for a symmetric A."""
+    whitening = invert_lower(cholesky(matrix))
+    return transposed_times(whitening, times(whitening, vector))
+
+
 def gram(lower: Triangle) -> Triangle:
     """Lᵀ L. Of an inverted Cholesky factor, that is the inverse of the matrix."""
     return triangle(len(lower), lambda i, j: dot(column(lower, i), column(lower, j)[i - j :]))

@@ -60,13 +60,9 @@ def _cautious(model: Model, members: Vector, samples: Samples) -> NDArray:
     """A linear discriminant, so that samples keep their order however far a batch effect has moved them all."""
     cautious, genes, size = model.cautious, model.cautious_genes, len(members)
     matrix, sd = cautious.correlations(genes), pick(cautious.sd, members)
-    whitening = algebra.invert_lower(
-        algebra.cholesky(algebra.triangle(size, lambda i, j: matrix[members[i], members[j]]))
-    )
-    effects = pick(cautious.difference / cautious.sd, members)
-    weights = [
-        w / s for w, s in zip(algebra.transposed_times(whitening, algebra.times(whitening, effects)), sd, strict=True)
-    ]
+    correlations = algebra.triangle(size, lambda i, j: matrix[members[i], members[j]])
+    standardised = algebra.solve(correlations, pick(cautious.difference / cautious.sd, members))
+    weights = [weight / spread for weight, spread in zip(standardised, sd, strict=True)]
 
     def score(values: NDArray) -> NDArray:
         return dot(weights, pick(values, members))

@@ -30,7 +30,7 @@ def upper_quartiles(counts: ArrayLike, reference: ArrayLike | None = None) -> ND
             f"The upper quartile of {place(counts, quartiles.argmin(), 0)} is 0, so it gives no depth. "
             "Drop that sample, filter the genes, or take the depths another way (`depths`)."
         )
-    return quartiles.astype(float)
+    return quartiles
 
 
 def shares_to_keep(sizes: NDArray, labels: NDArray) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genesynergy.numerics.columns import standardise
+from genesynergy.numerics.columns import by_class, standardise
 
 # A gene's correlation within pairs is drawn toward that of all genes by this many pairs' worth.
 PRIOR_PAIRS = 10
@@ -64,5 +64,4 @@ class Design(NamedTuple):
         return variance / (plain @ plain)
 
     def _within_classes(self, labels: NDArray) -> NDArray[np.float64]:
-        values = standardise(self.covariates)
-        return values - np.stack([values[labels == y].mean(axis=0) for y in (0, 1)])[labels]
+        return by_class(standardise(self.covariates), labels)

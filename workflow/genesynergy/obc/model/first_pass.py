@@ -39,8 +39,7 @@ def separation(moments: Moments, prior: Prior) -> Array:
 def shrunk_difference(moments: Moments, outline: Outline) -> Vector:
     """The posterior mean of the difference between the classes."""
     error = sampling_covariance(outline.covariances, moments.sizes)
-    whitening = algebra.invert_lower(cholesky(algebra.plus_diagonal(error, outline.difference_variance)))
-    weights = algebra.transposed_times(whitening, algebra.times(whitening, moments.difference))
+    weights = algebra.solve(algebra.plus_diagonal(error, outline.difference_variance), moments.difference)
     return [variance * weight for variance, weight in zip(outline.difference_variance, weights, strict=True)]
 
 

@@ -30,8 +30,10 @@ RIDGE = 0.1
 
 
 class Fold(NamedTuple):
-    """`sets` has the `size` and scores of each set that was followed, the `leader` score that it is high in, and its
-    `place` there. `log_odds` is held-out samples × sets. `all_genes` is positive where that model calls a case."""
+    """`sets` has the `size` and scores of each set that was followed, and the `leader` score that it is high in.
+
+    `log_odds` is held-out samples × sets. `all_genes` is positive where that model calls a case.
+    """
 
     held_out: NDArray
     sets: pd.DataFrame
@@ -64,7 +66,7 @@ def run(plan: ObcPlan, chooser: Chooser, kernel: NDArray, rows: NDArray) -> Fold
     model, samples = model.of_genes(genes), whole.samples(rows).of_genes(genes)
     followed = [_leaders(plan, model, size) for size in sorted({1, *plan.sizes}) if size <= len(genes)]
     log_odds = [np.empty((len(rows), 0)), *(classify(model, sets, samples).log_odds for _, sets in followed)]
-    table = pd.concat([own for own, _ in followed] or [pd.DataFrame(columns=["size", "leader", "place", *SCORES])])
+    table = pd.concat([own for own, _ in followed] or [pd.DataFrame(columns=["size", "leader", *SCORES])])
     return Fold(rows, table.reset_index(drop=True), np.hstack(log_odds), _all_genes(whole, kernel, kept, rows))
 
 
@@ -79,7 +81,7 @@ def _leaders(plan: ObcPlan, model: Model, size: int) -> tuple[pd.DataFrame, NDAr
         best, scores = best[:, kept], scores[:, kept]
     places = PLACES[scores.shape[1] > PLACES]
     chosen = np.argsort(-scores, axis=1, kind="stable")[:, places].ravel()
-    about = {"size": size, "leader": np.repeat(SCORES, len(places)), "place": np.tile(places, len(SCORES))}
+    about = {"size": size, "leader": np.repeat(SCORES, len(places))}
     return pd.DataFrame(about | dict(zip(SCORES, scores[:, chosen], strict=True))), best[:, chosen]
 
 
